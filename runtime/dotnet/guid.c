@@ -4,8 +4,6 @@
 #include "runtime/dotnet/string.h"
 #include "runtime/value/compare.h"
 
-enum { GUID_SIZE = 16 };
-
 static const unsigned char *bytes_of(const DtsxValue *guid) {
   static const unsigned char empty[GUID_SIZE];
   return guid->size ? (const unsigned char *)guid->bytes : empty;

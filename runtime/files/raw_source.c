@@ -86,19 +86,30 @@ static DtsxStatus convert_rows(Node *node, Lane *lane, DtsxValue **rows, size_t 
   return DTSX_OK;
 }
 
+/* Returns the end of the row, or NULL if it is damaged. */
+static const char *unpack_stored_row(const Source *source, const char *at, const char *end,
+                                     DtsxValue *row) {
+  const DtsxColumn *stored = source->reader.columns.items;
+  FOR_EACH(column, source->packing) {
+    DtsxValue unused, *cell = column.to == NO_CELL ? &unused : &row[column.to];
+    if (!(at = unpack_checked(at, end, column.borrows, cell)) ||
+        !value_is_sound(&stored++->type, cell))
+      return NULL;
+  }
+  return at;
+}
+
 static DtsxStatus unpack_piece(Node *node, Lane *lane) {
   const Source *source = node->state;
   const Piece *piece = &source->pieces[lane->index];
   size_t count = piece->block.row_count;
   TRY(raw_check_block(&lane->env, &source->reader, &piece->block, piece->bytes));
-  DtsxValue **rows = flow_new_rows(node, lane, 0, count), unused;
+  DtsxValue **rows = flow_new_rows(node, lane, 0, count);
   const char *at = piece->bytes, *end = at + piece->block.size;
   for (size_t i = 0; i < count; i++) {
     row_set_origin(rows[i], source->place, piece->first_number + (int64_t)i);
-    FOR_EACH(column, source->packing)
-      if (!(at = unpack_checked(at, end, column.borrows,
-                                column.to == NO_CELL ? &unused : &rows[i][column.to])))
-        return raw_fail_damaged(&lane->env, &source->reader);
+    if (!(at = unpack_stored_row(source, at, end, rows[i])))
+      return raw_fail_damaged(&lane->env, &source->reader);
   }
   TRY(convert_rows(node, lane, rows, count));
   flow_emit(node, lane, 0, rows, count);

@@ -5,6 +5,7 @@
 #include "runtime/control/connection.h"
 #include "runtime/files/output.h"
 #include "runtime/operators/cache.h"
+#include "runtime/value/convert.h"
 
 static const char signature[] = "dtsxc cache\n";
 
@@ -87,7 +88,8 @@ static DtsxStatus read_columns(Reader *reader, DtsxType *types) {
     return refuse(reader, "has not as many columns as its connection manager");
   for (int32_t i = 0; i < manager->column_count; i++) {
     DtsxColumn column;
-    if (!(reader->at = unpack_column(&reader->env->arena, reader->at, reader->end, &column)))
+    if (!(reader->at = unpack_column(&reader->env->arena, reader->at, reader->end, &column)) ||
+        type_defect(&column.type))
       return refuse(reader, "is damaged");
     TRY(read_value(reader, false, &number));
     types[i] = column.type;
@@ -114,8 +116,11 @@ static DtsxStatus read_rows(Reader *reader, Reference *reference) {
   while (reader->at < reader->end) {
     size_t count = 0;
     for (reader->records.size = 0; count < BATCH_ROWS && reader->at < reader->end; count++) {
-      FOR_EACH(column, columns)
+      FOR_EACH(column, columns) {
         TRY(read_value(reader, column.borrows, &row[column.from]));
+        if (!value_is_sound(&manager->columns[column.from].type, &row[column.from]))
+          return refuse(reader, "is damaged");
+      }
       reference_write(&reader->records, &key, &payload, row);
     }
     TRY(reference_add(reader->env, reference,

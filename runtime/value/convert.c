@@ -37,6 +37,33 @@ const char *type_defect(const DtsxType *type) {
   return NULL;
 }
 
+static bool time_is_sound(DtsxKind kind, const DtsxValue *time) {
+  int64_t widest = kind == DT_DBTIMESTAMPOFFSET ? GREATEST_OFFSET : 0;
+  uint64_t end = kind_has_date(kind) ? TICKS_END : TICKS_PER_DAY;
+  return time->low < end && time->offset >= -widest && time->offset <= widest &&
+         (uint64_t)(time->integer + time->offset * TICKS_PER_MINUTE) < end;
+}
+
+bool value_is_sound(const DtsxType *type, const DtsxValue *value) {
+  if (value_is_null(value))
+    return true;
+  switch (kind_family(type->kind)) {
+  case FAMILY_BOOL:
+    return !value->high && value->low <= 1;
+  case FAMILY_INTEGER:
+  case FAMILY_REAL:
+    return !value->high;
+  case FAMILY_DECIMAL:
+    return decimal_fits(value_count(value), DECIMAL_MAX_DIGITS);
+  case FAMILY_TIME:
+    return time_is_sound(type->kind, value);
+  case FAMILY_GUID:
+    return value->size == GUID_SIZE;
+  default:
+    return true;
+  }
+}
+
 bool types_convert(const DtsxType *from, const DtsxType *to) {
   if (from->kind == to->kind || (from->kind == DT_DATE && kind_is_number(to->kind)))
     return true;

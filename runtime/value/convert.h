@@ -8,6 +8,9 @@
 /* NULL if values can have this type; else what is wrong with it. */
 const char *type_defect(const DtsxType *type);
 
+/* Whether the rest of the runtime can work with this cell, which came from a file. */
+bool value_is_sound(const DtsxType *type, const DtsxValue *value);
+
 /* Whether SSIS has such a conversion; a given value may still fail. */
 bool types_convert(const DtsxType *from, const DtsxType *to);
 

@@ -5,8 +5,6 @@
 #include "runtime/value/format.h"
 #include "runtime/value/print.h"
 
-enum { GUID_SIZE = 16 };
-
 static DtsxStatus find_code_page(DtsxEnv *env, const DtsxType *type, const CodePage **page) {
   bool is_unicode = type->kind == DT_WSTR || type->kind == DT_NTEXT;
   *page = code_page_find(is_unicode ? CODE_PAGE_UTF16 : type->code_page);

@@ -15,7 +15,7 @@
 #define TICKS_AT_1970 (719162 * TICKS_PER_DAY)
 #define TICKS_END (3652059 * TICKS_PER_DAY) /* just past the last */
 
-enum { TICK_DIGITS = 7 };
+enum { TICK_DIGITS = 7, GREATEST_OFFSET = 14 * 60 /* minutes from UTC */ };
 
 typedef struct Civil {
   int32_t year, month, day, hour, minute, second;

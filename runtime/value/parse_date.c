@@ -5,13 +5,7 @@
 #include "runtime/value/cursor.h"
 #include "runtime/value/parse.h"
 
-enum {
-  MOST_FIELDS = 3,
-  LAST_TWO_DIGIT_YEAR = 2029,
-  GREATEST_OFFSET = 14 * 60,
-  SERIAL_DIGITS = 5,
-  UNSEPARATED_DIGITS = 8
-};
+enum { MOST_FIELDS = 3, LAST_TWO_DIGIT_YEAR = 2029, SERIAL_DIGITS = 5, UNSEPARATED_DIGITS = 8 };
 
 typedef struct Field {
   int32_t number;

@@ -96,7 +96,7 @@ static RealDigits round_by_library(double magnitude, int32_t significant) {
 
 RealDigits real_digits(double real, int32_t significant) {
   RealDigits number = {0};
-  if (real == 0)
+  if (real == 0 || !isfinite(real))
     return number;
   if (!round_in_128_bits(fabs(real), significant, &number))
     number = round_by_library(fabs(real), significant);

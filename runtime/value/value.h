@@ -8,6 +8,8 @@
 __extension__ typedef __int128 Int128;
 __extension__ typedef unsigned __int128 UInt128;
 
+enum { GUID_SIZE = 16 };
+
 /* Kinds that are laid out and handled alike. */
 typedef enum Family {
   FAMILY_NONE, /* DT_EMPTY, DT_OBJECT */

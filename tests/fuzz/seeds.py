@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from fuzz import readers
 from support import script_cases
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -77,9 +78,11 @@ def seeds(folders: list[Path]) -> dict[str, list[bytes]]:
         "expression": [text.encode() for text in c_strings("tests/unit/expr_test.c")],
         "flat": list(flat_files(folders)),
         "script": list(scripts()),
+        "stored": list(readers.stored_files()),
         "tsql": [*statements("tests/**/*.py"), *files(folders, ".sql")],
         "workbook": list(workbooks(folders)),
         "workbook_sql": statements("tests/workbooks/*.py"),
+        "xml": [*readers.documents(), *files(folders, ".xml")],
     }
 
 
@@ -89,6 +92,7 @@ def main() -> None:
         (out / target).mkdir(parents=True, exist_ok=True)
         for content in contents:
             (out / target / hashlib.sha1(content).hexdigest()).write_bytes(content)
+    readers.write_packages(out)
 
 
 if __name__ == "__main__":

@@ -2,15 +2,20 @@
 #include <ftw.h>
 
 #include "runtime/db/sqlite/catalog.h"
+#include "runtime/tsql/syntax/lexer.h"
 #include "runtime/tsql/tsql.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { MOST_ROWS = 50, MOST_OPEN_FOLDERS = 8 };
+enum { MOST_ROWS = 50, MOST_REPEATS = 3, MOST_OPEN_FOLDERS = 8 };
 
 static const char folder[] = "databases";
 
 /* These may rightly never end, so they are only parsed. */
 static bool may_never_end(const char *sql) {
+  Lexer script = {sql, sql + strlen(sql), 1};
+  for (Batch batch; sql_next_batch(&script, &batch);)
+    if (batch.repeats > MOST_REPEATS)
+      return true;
   return strcasestr(sql, "while") || strcasestr(sql, "goto") || strcasestr(sql, "waitfor") ||
          strcasestr(sql, "maxrecursion");
 }

@@ -1,6 +1,7 @@
 /* The DbDriver: runs a client's command batch by batch, stopping at each result set. */
 #include <stdlib.h>
 
+#include "runtime/core/run.h"
 #include "runtime/tsql/engine/engine.h"
 #include "runtime/tsql/types/cast.h"
 
@@ -90,6 +91,7 @@ static DtsxStatus start_batch(DtsxEnv *env, Command *command) {
   Epoch *epoch = sql_current_epoch(session->server);
   const Program *program;
   command->job.first_line = command->request.batch.line;
+  TRY(run_check_cancelled(env)); /* GO with a count is a loop */
   TRY(sql_program_for(env, epoch, &command->request, &program));
   TRY(sql_open_frame(env, session, NULL, epoch, program, &command->frame));
   Frame *frame = command->frame;

@@ -8,8 +8,6 @@
 #include "runtime/value/print.h"
 #include "runtime/value/text.h"
 
-enum { LARGEST_OFFSET = 14 * 60 };
-
 static DtsxStatus give_time(const Call *call, int64_t local, int64_t offset, DtsxValue *out) {
   SqlType type = call->term->type;
   if (!sql_round_time(type, &local))
@@ -155,7 +153,7 @@ static DtsxStatus from_parts(const Call *call, DtsxValue *out) {
     parts[first + i] = (int32_t)MAX(MIN(call->values[i].integer, 1 << 24), -(1 << 24));
   int64_t ticks, offset = (int64_t)parts[7] * 60 + parts[8];
   bool is_valid =
-      parts[6] >= 0 && parts[6] < powers_of_ten[type.scale] && llabs(offset) <= LARGEST_OFFSET &&
+      parts[6] >= 0 && parts[6] < powers_of_ten[type.scale] && llabs(offset) <= GREATEST_OFFSET &&
       date_from_civil(
           &(Civil){.year = parts[0],
                    .month = parts[1],
@@ -195,7 +193,7 @@ static DtsxStatus set_offset(const Call *call, DtsxValue *out) {
   TRY(sql_convert(call->env, call->frame, type,
                   sql_type(sql_is_text(type) ? TSQL_DATETIMEOFFSET : TSQL_INT), &zone));
   int64_t offset = sql_is_text(type) ? zone.offset : zone.integer;
-  if (llabs(offset) > LARGEST_OFFSET)
+  if (llabs(offset) > GREATEST_OFFSET)
     return sql_raise(call->env, 9812, "%" PRId64 " minutes is not the offset of a time zone",
                      offset);
   bool keeps_instant = call->term->function->variant;

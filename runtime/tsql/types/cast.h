@@ -6,7 +6,7 @@
 #include "runtime/value/decimal.h"
 #include "runtime/value/locale.h"
 
-enum { STYLE_ODBC = 121, GUID_SIZE = 16 };
+enum { STYLE_ODBC = 121 };
 
 /* SET DATEFORMAT; the names are in sql_date_formats. */
 typedef enum DateFormat {

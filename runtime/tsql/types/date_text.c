@@ -169,7 +169,7 @@ static bool read_offset(Reading *r) {
   if (!hours.digits || hours.digits > 2 || minutes.digits != 2)
     return false;
   r->offset = sign * (hours.value * 60 + minutes.value);
-  return minutes.value < 60 && hours.value * 60 + minutes.value <= 14 * 60;
+  return minutes.value < 60 && hours.value * 60 + minutes.value <= GREATEST_OFFSET;
 }
 
 static bool read_fraction(Reading *r) {
