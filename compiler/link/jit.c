@@ -10,6 +10,8 @@
 static pthread_mutex_t tcc_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void report(void *diags, const char *message) {
+  if (strstr(message, "error: memory full"))
+    memory_exhausted();
   diag_error(diags, DIAG_C_COMPILER, NULL, "libtcc: %s", message);
   diag_hint(diags, "this is a fault in dtsxc; `dtsxc emit` prints the C");
 }

@@ -3,6 +3,7 @@
 
 #include <libxml/SAX2.h>
 #include <libxml/parserInternals.h>
+#include <pthread.h>
 
 #include "compiler/load/decrypt.h"
 
@@ -174,6 +175,15 @@ static void attach(Arena *arena, Settings *parent, Settings *element) {
     LIST_ADD(arena, parent->children, element);
 }
 
+static void *resize(void *memory, size_t size) {
+  return memory_resize(memory, 1, size);
+}
+
+/* libxml2 would report a lack of memory as a fault of the file, or drop part of it. */
+static void share_allocator(void) {
+  xmlMemSetup(free, memory_alloc, resize, memory_string);
+}
+
 static Settings *parse(Builder builder, const Buffer *bytes);
 
 /* The element that an encrypted one stands for; NULL after an error. */
@@ -268,6 +278,8 @@ static Settings *parse(Builder builder, const Buffer *bytes) {
     diag_hint(builder.diags, "copy it again from where it was saved");
     return NULL;
   }
+  static pthread_once_t shared = PTHREAD_ONCE_INIT;
+  pthread_once(&shared, share_allocator);
   xmlParserCtxt *parser = builder.parser =
       xmlCreateMemoryParserCtxt(bytes->bytes, (int)bytes->size);
   if (!parser)

@@ -103,7 +103,14 @@ DtsxStatus run_flush(DtsxEnv *env) {
   return DTSX_OK;
 }
 
-DtsxStatus run_commit(DtsxEnv *env) {
+DtsxStatus run_sync(DtsxEnv *env) {
+  for (OpenService *open = env->run->services; open; open = open->older)
+    if (open->service->sync)
+      TRY(open->service->sync(env, open->state));
+  return DTSX_OK;
+}
+
+DtsxStatus run_end_group(DtsxEnv *env) {
   for (unsigned rank = RANK_FILES; rank <= RANK_AFTER_DATABASE; rank++)
     for (OpenService *open = env->run->services; open; open = open->older)
       if (open->service->commit && open->service->commit_rank == rank)
@@ -112,10 +119,15 @@ DtsxStatus run_commit(DtsxEnv *env) {
   return DTSX_OK;
 }
 
+DtsxStatus run_commit(DtsxEnv *env) {
+  TRY(run_end_group(env));
+  return run_sync(env);
+}
+
 DtsxStatus run_end_turn(DtsxEnv *env) {
   if (machine_nanoseconds() - env->run->group_start < COMMIT_GROUP_NANOSECONDS)
     return DTSX_OK;
-  return run_commit(env);
+  return run_end_group(env);
 }
 
 bool run_allows(const Run *run, DiagCode code) {

@@ -13,7 +13,10 @@ typedef struct Service {
   /* Writes out what it has buffered for files, which something else is about to look at. */
   DtsxStatus (*flush)(DtsxEnv *env, void *state);
 
-  /* Makes the work of the tasks that have ended durable. Lower ranks go first. */
+  /* Has the disk take the files that are finished, before something comes to depend on them. */
+  DtsxStatus (*sync)(DtsxEnv *env, void *state);
+
+  /* Makes the work of the tasks that have ended last. Lower ranks go first. */
   DtsxStatus (*commit)(DtsxEnv *env, void *state);
   enum { RANK_FILES, RANK_DATABASE, RANK_AFTER_DATABASE } commit_rank;
 
@@ -35,7 +38,14 @@ void *run_service(Run *run, const Service *service);
 /* path_resolve calls it, so whoever has a new Path sees all that the run has written. */
 DtsxStatus run_flush(DtsxEnv *env);
 
-/* Ends the commit group. Call it before anything that cannot be undone: a move, mail, a process. */
+/* Makes the files that the run has finished outlast a power cut. */
+DtsxStatus run_sync(DtsxEnv *env);
+
+/* Ends the commit group. Files are synced only if a database has changes to commit. */
+DtsxStatus run_end_group(DtsxEnv *env);
+
+/* The same, with files always synced. Call it before anything that cannot be undone: a move, mail,
+ * a process. */
 DtsxStatus run_commit(DtsxEnv *env);
 
 /* At the end of a loop's turn: ends the commit group if it is old enough. */

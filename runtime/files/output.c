@@ -10,6 +10,7 @@
 
 #include "runtime/control/connection.h"
 #include "runtime/files/journal.h"
+#include "runtime/files/unsynced.h"
 #include "runtime/files/write_behind.h"
 
 enum {
@@ -146,6 +147,8 @@ static void abandon(Output *output) {
 /* Closes an idle file. */
 static DtsxStatus retire(DtsxEnv *env, Output *output) {
   if (flush(output) && journal_remove(&output->journal)) {
+    if (output->method == BY_APPENDING)
+      unsynced_add(env->run, output->target);
     destroy(output);
     return DTSX_OK;
   }
@@ -395,6 +398,8 @@ DtsxStatus output_keep(DtsxEnv *env, Output *output) {
   if ((output->method == BY_RENAMING && !replace_target(output)) ||
       (output->method == BY_STREAMING && !flush(output)))
     return fail(env, output);
+  if (output->method == BY_RENAMING)
+    unsynced_add(env->run, output->target);
   output->kept = true;
   output->is_new = false;
   return DTSX_OK;

@@ -120,7 +120,7 @@ DtsxStatus folder_create(DtsxEnv *env, const Path *path) {
   char *local = arena_format(&env->arena, "%s/", path->local);
   for (char *slash = local; (slash = strchr(slash + 1, '/')); *slash = '/') {
     *slash = '\0';
-    if (mkdir(local, ACCESSPERMS) != 0 && errno != EEXIST && access(local, F_OK) != 0)
+    if (access(local, F_OK) != 0 && mkdir(local, ACCESSPERMS) != 0 && errno != EEXIST)
       return env_fail_errno(env, "create the folder", path->shown);
   }
   errno = ENOTDIR;

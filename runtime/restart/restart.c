@@ -282,7 +282,7 @@ static DtsxStatus end_finished(DtsxScope *root, Restart *restart) {
   bool is_kept = shard_keeps_state(root);
   restart->snapshot.is_finished = true;
   restart->is_paused = !is_kept && !state_exists(store) && !store->database;
-  TRY(run_commit(env));
+  TRY(run_end_group(env));
   restart->is_paused = true;
   if (is_kept)
     return DTSX_OK;
@@ -303,7 +303,7 @@ DtsxStatus restart_end(DtsxScope *root, bool succeeded) {
   Restart *restart = root->instance->execution->restart;
   if (succeeded)
     return end_finished(root, restart);
-  TRY(run_commit(scope_env(root)));
+  TRY(run_end_group(scope_env(root)));
   restart->is_paused = true;
   return has_progress(&restart->snapshot) ? DTSX_OK
                                           : state_remove(scope_env(root), &restart->store);

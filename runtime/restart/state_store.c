@@ -78,7 +78,7 @@ DtsxStatus state_remove_from_table(DtsxEnv *env, StateStore *store) {
     return DTSX_OK;
   TRY(store->table->write(env, store->database, store->name, &(Buffer){0}, true));
   store->is_in_table = false;
-  return run_commit(env);
+  return run_end_group(env);
 }
 
 DtsxStatus state_remove(DtsxEnv *env, StateStore *store) {

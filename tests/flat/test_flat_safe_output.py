@@ -10,6 +10,8 @@ import pytest
 from support.flat import FlatFile, flat_destination, flat_source, read_csv, write_csv
 from support.flow import Flow
 from support.package import Package
+from support.restart import AS_A_USER, read_only
+from support.runner import call
 from support.transforms import multicast
 
 MANY = "".join(f"{number},some text\r\n" for number in range(60000))
@@ -55,6 +57,14 @@ def test_a_write_that_fails_stops_the_run_with_the_cause(work, before):
     assert files(work) == before
     assert "No space left" in work.run(both_ways(), "--conn", "replaced csv=/dev/full", code=1).stderr
     assert "create its folder" in work.run(both_ways(), "--conn", "replaced csv=no/such.csv", code=1).stderr
+    assert files(work) == before
+
+
+def test_a_read_only_folder_stops_the_run_with_the_cause(work, before):
+    work.write("in.csv", "id,text\n2,new\n")
+    with read_only(work.data):
+        error = call(*AS_A_USER, *work.command(both_ways()), *work.options(), cwd=work.folder, code=1).stderr
+    assert "replaced.csv): Permission denied" in error and "its folder must be writable" in error
     assert files(work) == before
 
 

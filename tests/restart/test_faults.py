@@ -6,6 +6,7 @@ These are short samples. scripts/stress sets THOROUGH, for 500 kills and every s
 import itertools
 import os
 import random
+import re
 import shutil
 import subprocess
 import time
@@ -14,17 +15,18 @@ from pathlib import Path
 import pytest
 
 from support.control import foreach_file
-from support.database import database_destination
-from support.flat import FlatFile, flat_source
+from support.database import database_destination, execute_sql
+from support.flat import FlatFile, flat_source, read_csv, write_csv
 from support.flow import Flow
 from support.outward import file_system
 from support.package import Package
-from support.restart import EXAMPLE, hidden_files, lay_out_imports, loaded_names
+from support.restart import AS_A_USER, EXAMPLE, hidden_files, lay_out_imports, loaded_names, read_only
 from support.runner import DTSXC, call
 
 THOROUGH = "THOROUGH" in os.environ
 KILLS = 125 if THOROUGH else 3
 STRIDES = {"write": 11, "sync": 4, "rename": 2, "allocation": 499}
+CLEAR_ERROR = re.compile(r"error\[DTSX|tcc: error: memory full")  # libtcc ends the process itself
 packages = pytest.mark.parametrize(
     "package", [EXAMPLE / "package.dtsx", EXAMPLE / "archive.dtsx"], ids=["once", "archive"]
 )
@@ -104,14 +106,39 @@ def test_resuming_needs_no_control_table(work, faults):
 @packages
 @pytest.mark.parametrize("kind", STRIDES)
 def test_a_call_that_fails_gives_a_clear_error_or_the_right_result(work, package, faults, kind):
-    if kind == "allocation" and work.mode == "run":
-        pytest.skip("nearly all of these are the compiler's, before anything can change")
     start = Start(work, 2, 3)
     for done, context in faulty_runs(work, package, start, faults, kind, "fail"):
         if done.returncode:
-            assert done.returncode == 1 and "error[DTSX" in done.stderr, context
+            assert done.returncode == 1 and CLEAR_ERROR.search(done.stderr), context
             work.run(package, "--resume")
         start.check(package, context)
+
+
+@pytest.mark.parametrize("next_step", ["delete", "record"])
+def test_an_output_is_on_the_disk_before_anything_depends_on_it(work, faults, next_step):
+    package = Package()
+    flow = Flow(package)
+    write_csv(read_csv(flow, "in.csv", "id i4"), "out.csv")
+    package.chain(flow.task, (
+        file_system(package, "Tidy", "DeleteFile", package.variable("In", "C:\\Data\\in.csv"))
+        if next_step == "delete" else execute_sql(package, package.sql_server(), "INSERT Done VALUES (1)")
+    ))
+    work.sql("CREATE TABLE Done (id int)")
+    work.write("in.csv", "id\n1\n")
+    done = work.run(package, env={**os.environ, "LD_PRELOAD": str(faults), "FAULT": "sync 1 fail"}, code=1)
+    assert "out.csv: Input/output error" in done.stderr
+    assert (work.data / "in.csv").exists() and work.query("SELECT * FROM Done") == []
+
+
+@pytest.mark.parametrize("locked", ["data", "main.db", "."])
+def test_what_is_read_only_stops_the_run_with_the_cause(work, locked):
+    start, package = Start(work, 2, 3), EXAMPLE / "archive.dtsx"
+    command = [*AS_A_USER, *work.command(package), *work.options()]
+    with read_only(work.folder / locked):
+        error = call(*command, cwd=work.folder, code=1).stderr
+    assert "Permission denied" in error or "read-only" in error, error
+    work.run(package)
+    start.check(package, error)
 
 
 @packages

@@ -119,10 +119,17 @@ static void close_store(void *state) {
   arena_free(&store->arena);
 }
 
-/* A cancelled run may stand between a file's rows and its control row, so it commits nothing. */
+/* A cancelled run may stand between a file's rows and its control row, so it commits nothing. A
+ * control row may say that a file was written, so files reach the disk first. */
 static DtsxStatus end_commit_group(DtsxEnv *env, void *state) {
+  Store *store = state;
   TRY(run_check_cancelled(env));
-  return store_commit(env, state);
+  store_lock(store);
+  bool has_changes = store->in_transaction && store_has_written(store);
+  store_unlock(store);
+  if (has_changes)
+    TRY(run_sync(env));
+  return store_commit(env, store);
 }
 
 static const Service store_service = {.state_size = sizeof(Store),
@@ -166,8 +173,11 @@ DtsxStatus store_fail(DtsxEnv *env, Store *store) {
   case SQLITE_CANTOPEN:
     return env_fail(env, DTSX_FAILED, DIAG_DATABASE_FILE, "the database failed: %s: %s", message,
                     strerror(sqlite3_system_errno(store->handle)));
-  case SQLITE_FULL:
   case SQLITE_READONLY:
+    env_fail(env, DTSX_FAILED, DIAG_DATABASE_FILE, "the database is read-only");
+    env_hint(env, "both its file and its folder must be writable");
+    return DTSX_FAILED;
+  case SQLITE_FULL:
   case SQLITE_CORRUPT:
   case SQLITE_NOTADB:
   case SQLITE_NOMEM:
