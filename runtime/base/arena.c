@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 16, SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 1 << 20, FIRST_LIST_ROOM = 4 };
+enum { SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 1 << 20, FIRST_LIST_ROOM = 4 };
 
 typedef struct ArenaBlock {
   struct ArenaBlock *next;
   size_t size;
-  _Alignas(ALIGNMENT) char bytes[];
+  _Alignas(ARENA_ALIGNMENT) char bytes[];
 } ArenaBlock;
 
 void arena_unpoison(void *memory, size_t size) {
@@ -35,7 +35,7 @@ char *arena_grow(Arena *arena, size_t size) {
   ArenaBlock *block = take_spare(arena, size);
   if (!block) {
     size_t room = MAX(size, MIN(MAX(arena->footprint, SMALLEST_BLOCK), LARGEST_BLOCK));
-    room = (room + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    room = (room + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
     block = memory_alloc(sizeof *block + room + MEMORY_PADDING);
     block->size = room;
     ASAN_POISON_MEMORY_REGION(block->bytes, room);
@@ -47,20 +47,6 @@ char *arena_grow(Arena *arena, size_t size) {
   arena->end = block->bytes + block->size;
   arena_unpoison(block->bytes, size);
   return block->bytes;
-}
-
-void *arena_alloc(Arena *arena, size_t size) {
-  /* Blocks start and end aligned, so this never passes the end. */
-  if (arena->next)
-    arena->next += -(uintptr_t)arena->next % ALIGNMENT;
-  return arena_bytes(arena, size);
-}
-
-void *arena_zeroed(Arena *arena, size_t count, size_t size) {
-  size_t total = 0;
-  if (__builtin_mul_overflow(count, size, &total))
-    memory_exhausted();
-  return memset(arena_alloc(arena, total), 0, total);
 }
 
 char *arena_copy(Arena *arena, const char *bytes, size_t size) {
@@ -99,7 +85,7 @@ char *arena_format(Arena *arena, const char *format, ...) {
   return text;
 }
 
-void arena_reset(Arena *arena) {
+void arena_retire_blocks(Arena *arena) {
   while (arena->used) {
     ArenaBlock *block = arena->used;
     arena->used = block->next;
@@ -110,7 +96,7 @@ void arena_reset(Arena *arena) {
   *arena = (Arena){.spare = arena->spare};
 }
 
-void arena_free(Arena *arena) {
+void arena_free_blocks(Arena *arena) {
   arena_reset(arena);
   take_spare(arena, SIZE_MAX);
 }

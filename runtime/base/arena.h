@@ -2,7 +2,11 @@
 #ifndef RUNTIME_BASE_ARENA_H
 #define RUNTIME_BASE_ARENA_H
 
+#include <string.h>
+
 #include "runtime/base/memory.h"
+
+enum { ARENA_ALIGNMENT = 16 };
 
 typedef struct Arena {
   char *next, *end;
@@ -27,8 +31,20 @@ static inline char *arena_bytes(Arena *arena, size_t size) {
 }
 
 /* Aligned to 16 and uninitialised. */
-void *arena_alloc(Arena *arena, size_t size);
-void *arena_zeroed(Arena *arena, size_t count, size_t size);
+static inline void *arena_alloc(Arena *arena, size_t size) {
+  /* Blocks start and end aligned, so this never passes the end. */
+  if (arena->next)
+    arena->next += -(uintptr_t)arena->next % ARENA_ALIGNMENT;
+  return arena_bytes(arena, size);
+}
+
+static inline void *arena_zeroed(Arena *arena, size_t count, size_t size) {
+  size_t total = 0;
+  if (__builtin_mul_overflow(count, size, &total))
+    memory_exhausted();
+  return memset(arena_alloc(arena, total), 0, total);
+}
+
 #define ARENA_NEW(arena, Type) ((Type *)arena_zeroed(arena, 1, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, count, sizeof(Type)))
 
@@ -38,9 +54,20 @@ char *arena_string(Arena *arena, const char *text);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* The slow halves of the next two. */
+void arena_retire_blocks(Arena *arena);
+void arena_free_blocks(Arena *arena);
+
 /* Forgets everything, keeping the blocks for reuse. */
-void arena_reset(Arena *arena);
-void arena_free(Arena *arena);
+static inline void arena_reset(Arena *arena) {
+  if (arena->used)
+    arena_retire_blocks(arena);
+}
+
+static inline void arena_free(Arena *arena) {
+  if (arena->used || arena->spare)
+    arena_free_blocks(arena);
+}
 
 /* A list moves as it grows, so keep pointers in it, or indexes into it. */
 #define LIST(Type) \

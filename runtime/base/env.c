@@ -41,12 +41,6 @@ void dtsx_fault_at(DtsxEnv *env, const DtsxSite *site) {
     env->fault.site = *site;
 }
 
-void env_clear_fault(DtsxEnv *env) {
-  env->fault = (Diagnostic){0};
-  env->fault_number = 0;
-  arena_reset(&env->fault_text);
-}
-
 void env_move_fault(DtsxEnv *to, DtsxEnv *from) {
   Arena unused = to->fault_text;
   to->fault = from->fault;
@@ -54,10 +48,4 @@ void env_move_fault(DtsxEnv *to, DtsxEnv *from) {
   to->fault_text = from->fault_text;
   from->fault_text = unused;
   env_clear_fault(from);
-}
-
-void env_free(DtsxEnv *env) {
-  arena_free(&env->arena);
-  arena_free(&env->fault_text);
-  arena_free(&env->spare_fault_text);
 }

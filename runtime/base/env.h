@@ -17,6 +17,7 @@ struct DtsxEnv {
   Arena arena; /* results; its owner resets it after each task or batch */
   DateOrder date_order;
   int64_t fixed_now;    /* --now as local ticks, or 0 */
+  bool has_read_clock;  /* an expression has, since this was cleared */
   Diagnostic fault;     /* pending while its code is not DIAG_NONE */
   int32_t fault_number; /* SSIS's or SQL Server's number for it, or 0 */
   Arena fault_text, spare_fault_text;
@@ -31,9 +32,19 @@ void env_hint(DtsxEnv *env, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Fails with "cannot <action> <path>: <errno's text>". */
 DtsxStatus env_fail_errno(DtsxEnv *env, const char *action, const char *path);
 
-void env_clear_fault(DtsxEnv *env);
+static inline void env_clear_fault(DtsxEnv *env) {
+  env->fault = (Diagnostic){0};
+  env->fault_number = 0;
+  arena_reset(&env->fault_text);
+}
+
 void env_move_fault(DtsxEnv *to, DtsxEnv *from);
-void env_free(DtsxEnv *env);
+
+static inline void env_free(DtsxEnv *env) {
+  arena_free(&env->arena);
+  arena_free(&env->fault_text);
+  arena_free(&env->spare_fault_text);
+}
 
 /* Returns from the calling function unless the call succeeds. */
 #define TRY(call)                 \

@@ -12,7 +12,7 @@
 #include "runtime/base/map.h"
 #include "runtime/control/configuration_file.h"
 #include "runtime/control/launch.h"
-#include "runtime/control/scope.h"
+#include "runtime/control/memo.h"
 
 typedef struct Execution {
   const Launch *launch;
@@ -55,6 +55,7 @@ typedef struct Instance {
   Arena arena;
   Cell *cells;
   TaskChoice *choices; /* by the executable's index */
+  Memo *memos;         /* likewise */
   struct TaskRecord *records;
   Map targets; /* slots and objects by their paths; filled on first use */
   int64_t last_stamp;
@@ -72,6 +73,7 @@ typedef struct Instance {
 typedef struct Workspace {
   DtsxEnv env;
   Buffer deferred, schedule;
+  Memo *memo; /* that is being made, or NULL */
   struct Workspace *deeper;
 } Workspace;
 

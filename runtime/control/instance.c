@@ -16,6 +16,7 @@ void instance_open(Instance *instance, DtsxScope *root, Workspace *workspace) {
   instance->events = package->events | (caller ? caller->instance->events : 0);
   instance->cells = ARENA_ARRAY(&instance->arena, Cell, package->slot_count);
   instance->choices = ARENA_ARRAY(&instance->arena, TaskChoice, package->executable_count);
+  instance->memos = ARENA_ARRAY(&instance->arena, Memo, package->executable_count);
   instance->records = report_records(instance->execution, package);
   instance->start_nanoseconds = machine_nanoseconds();
   *root = (DtsxScope){.instance = instance,
@@ -85,5 +86,7 @@ DtsxResult instance_execute(DtsxScope *root) {
 void instance_close(Instance *instance) {
   scope_run_deferred(instance->root, DTSX_OK, false); /* of a package that never began */
   slots_close(instance);
+  for (int32_t i = 0; i < instance->package->executable_count; i++)
+    memo_free(&instance->memos[i]);
   arena_free(&instance->arena);
 }

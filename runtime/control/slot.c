@@ -27,6 +27,11 @@ void scope_release_later(DtsxScope *scope, Shared *shared) {
     scope_defer(scope, release_loan, shared);
 }
 
+static void note_reading(const DtsxScope *scope, const Cell *cell) {
+  if (scope->workspace->memo)
+    memo_note(scope->workspace->memo, cell);
+}
+
 DtsxStatus dtsx_slot_read(DtsxScope *scope, const DtsxSlot *slot, DtsxValue *out) {
   DtsxEnv *env = scope_env(scope);
   if (slot->expression) {
@@ -40,11 +45,14 @@ DtsxStatus dtsx_slot_read(DtsxScope *scope, const DtsxSlot *slot, DtsxValue *out
   }
   if (slot->role == DTSX_SYSTEM && !slot->saved) {
     *out = system_variable_read(scope, slot);
+    note_reading(scope, NULL);
     return DTSX_OK;
   }
   Instance *instance = scope->instance;
+  const Cell *cell = &instance->cells[slot->index];
   pthread_mutex_lock(&instance->execution->lock);
-  *out = value_keep(&env->arena, slot->type.kind, &instance->cells[slot->index].value);
+  *out = value_keep(&env->arena, slot->type.kind, &cell->value);
+  note_reading(scope, slot->type.kind == DT_OBJECT ? NULL : cell);
   Shared *loan = slot->type.kind == DT_OBJECT ? shared_retain(out->object) : NULL;
   pthread_mutex_unlock(&instance->execution->lock);
   if (loan)
@@ -166,6 +174,7 @@ int64_t slot_stamp(DtsxScope *scope, const DtsxSlot *slot) {
   Instance *instance = scope->instance;
   pthread_mutex_lock(&instance->execution->lock);
   int64_t stamp = instance->cells[slot->index].stamp;
+  note_reading(scope, &instance->cells[slot->index]);
   pthread_mutex_unlock(&instance->execution->lock);
   return stamp;
 }

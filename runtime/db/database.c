@@ -1,13 +1,10 @@
 #include "runtime/db/database.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 
 #include "runtime/base/map.h"
 #include "runtime/control/connection.h"
 #include "runtime/db/missing_tables.h"
-
-typedef struct Pool Pool;
 
 /* A session and its present use. */
 typedef struct Lease {
@@ -15,6 +12,7 @@ typedef struct Lease {
   Pool *pool;
   DbSession *session;
   bool is_lent;
+  DtsxScope *holder;            /* at whose end it is given back, or NULL */
   DtsxScope *package;           /* that retains it */
   DtsxScope *transaction_scope; /* whose transaction it is in, or NULL */
   int64_t transaction;
@@ -84,7 +82,7 @@ static DtsxStatus add_pool(DtsxScope *scope, const DtsxConnection *connection, c
   return DTSX_OK;
 }
 
-static DtsxStatus find_pool(DtsxScope *scope, const DtsxConnection *connection, Pool **pool) {
+DtsxStatus database_pool(DtsxScope *scope, const DtsxConnection *connection, Pool **pool) {
   DtsxEnv *env = scope_env(scope);
   const char *text;
   TRY(connection_string(scope, connection, &text));
@@ -103,12 +101,12 @@ static DtsxStatus find_pool(DtsxScope *scope, const DtsxConnection *connection, 
 
 DtsxStatus dtsx_database_check(DtsxScope *scope, const DtsxConnection *connection) {
   Pool *pool;
-  return find_pool(scope, connection, &pool);
+  return database_pool(scope, connection, &pool);
 }
 
 DtsxStatus database_route(DtsxScope *scope, const DtsxConnection *connection, const Route **route) {
   Pool *pool;
-  TRY(find_pool(scope, connection, &pool));
+  TRY(database_pool(scope, connection, &pool));
   *route = &pool->route;
   return DTSX_OK;
 }
@@ -166,24 +164,17 @@ static DtsxStatus start_lease(DtsxScope *scope, Pool *pool, Lease **lease) {
   return status;
 }
 
-typedef struct Loan {
-  DtsxScope *scope;
-  Lease *lease;
-} Loan;
-
 static DtsxStatus end_loan(DtsxEnv *env, void *data, bool succeeded) {
   (void)env, (void)succeeded;
-  Loan *loan = data;
-  end_lease(loan->scope, loan->lease);
-  free(loan);
+  Lease *lease = data;
+  end_lease(lease->holder, lease);
   return DTSX_OK;
 }
 
 static DtsxStatus lend_for_scope(DtsxScope *asker, DtsxScope *holder, Pool *pool, Lease **lease) {
   TRY(start_lease(asker, pool, lease));
-  Loan *loan = memory_alloc(sizeof *loan);
-  *loan = (Loan){holder, *lease};
-  scope_defer(holder, end_loan, loan);
+  (*lease)->holder = holder;
+  scope_defer(holder, end_loan, *lease);
   return DTSX_OK;
 }
 
@@ -226,19 +217,18 @@ static DtsxStatus end_task_transaction(DtsxEnv *env, void *data, bool succeeded)
   return task->engine->end(env, task->session, task->transaction, succeeded);
 }
 
-static DtsxStatus begin_task_transaction(DtsxScope *scope, const Lease *lease) {
+static DtsxStatus begin_task_transaction(DtsxScope *scope, const DbEngine *engine,
+                                         DbSession *session) {
   DtsxEnv *env = scope_env(scope);
   TaskTransaction *task = ARENA_NEW(&env->arena, TaskTransaction);
-  *task = (TaskTransaction){lease->pool->route.engine, lease->session, 0};
+  *task = (TaskTransaction){engine, session, 0};
   TRY(task->engine->begin(env, task->session, &task->transaction));
   scope_defer(scope, end_task_transaction, task);
   return DTSX_OK;
 }
 
-static DtsxStatus lend(DtsxScope *scope, const DtsxConnection *connection, bool has_savepoint,
+static DtsxStatus lend(DtsxScope *scope, const DtsxConnection *connection, Pool *pool,
                        DbSession **session) {
-  Pool *pool;
-  TRY(find_pool(scope, connection, &pool));
   if (run_options(scope_env(scope)->run)->create_tables && is_first_use(pool, connection))
     TRY(create_missing_tables(scope, connection));
   DtsxScope *package = connection->retained ? scope_package(scope) : NULL;
@@ -250,18 +240,27 @@ static DtsxStatus lend(DtsxScope *scope, const DtsxConnection *connection, bool 
   }
   if (transaction || lease->transaction_scope)
     TRY(join_transaction(scope, connection, lease, transaction));
-  if (has_savepoint && pool->route.engine->nests_transactions)
-    TRY(begin_task_transaction(scope, lease));
   *session = lease->session;
   return DTSX_OK;
 }
 
+DtsxStatus database_open_pool(DtsxScope *scope, const DtsxConnection *connection, Pool *pool,
+                              DbSession **session) {
+  TRY(lend(scope, connection, pool, session));
+  const DbEngine *engine = pool->route.engine;
+  return engine->nests_transactions ? begin_task_transaction(scope, engine, *session) : DTSX_OK;
+}
+
 DtsxStatus database_open(DtsxScope *scope, const DtsxConnection *connection, DbSession **session) {
-  return lend(scope, connection, true, session);
+  Pool *pool;
+  TRY(database_pool(scope, connection, &pool));
+  return database_open_pool(scope, connection, pool, session);
 }
 
 DtsxStatus database_join(DtsxScope *scope, const DtsxConnection *connection, DbSession **session) {
-  return lend(scope, connection, false, session);
+  Pool *pool;
+  TRY(database_pool(scope, connection, &pool));
+  return lend(scope, connection, pool, session);
 }
 
 DtsxStatus database_borrow(DtsxScope *scope, const DtsxConnection *connection,
@@ -269,7 +268,7 @@ DtsxStatus database_borrow(DtsxScope *scope, const DtsxConnection *connection,
   Pool *pool;
   Lease *lease;
   *session = NULL;
-  TRY(find_pool(scope, connection, &pool));
+  TRY(database_pool(scope, connection, &pool));
   TRY(start_lease(scope, pool, &lease));
   *session = lease->session;
   return DTSX_OK;

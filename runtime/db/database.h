@@ -12,7 +12,13 @@ DtsxStatus database_route(DtsxScope *scope, const DtsxConnection *connection, co
  * until the task ends, and takes part in the task's savepoint and the package's transaction. */
 DtsxStatus database_open(DtsxScope *scope, const DtsxConnection *connection, DbSession **session);
 
-/* The same without a savepoint: what a script has written stays, even if it then fails. */
+/* The same in two steps. The pool lasts as long as the run, and follows from slots alone. */
+typedef struct Pool Pool;
+DtsxStatus database_pool(DtsxScope *scope, const DtsxConnection *connection, Pool **pool);
+DtsxStatus database_open_pool(DtsxScope *scope, const DtsxConnection *connection, Pool *pool,
+                              DbSession **session);
+
+/* As database_open, without a savepoint: what a script has written stays, even if it then fails. */
 DtsxStatus database_join(DtsxScope *scope, const DtsxConnection *connection, DbSession **session);
 
 /* The same for work that is no task's, such as reading a configuration or writing a log: the

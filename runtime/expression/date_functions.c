@@ -10,11 +10,13 @@ static DtsxValue timestamp_at(int64_t ticks) {
 }
 
 DtsxStatus dtsx_getdate(DtsxEnv *env, DtsxValue *out) {
+  env->has_read_clock = true;
   *out = timestamp_at(clock_local(env));
   return DTSX_OK;
 }
 
 DtsxStatus dtsx_getutcdate(DtsxEnv *env, DtsxValue *out) {
+  env->has_read_clock = true;
   *out = timestamp_at(clock_utc(env));
   return DTSX_OK;
 }

@@ -1,28 +1,14 @@
 /* The Flat File destination: rows become bytes on any thread, and are written in order. */
-#include <stdlib.h>
-
 #include "runtime/files/output.h"
 #include "runtime/flat/writer.h"
 #include "runtime/flow/operator.h"
 
-/* What `push` leaves for `commit`. */
-typedef struct Formatted {
-  const char *bytes;
-  size_t size;
-  BareDelimiter bare;
-} Formatted;
-
-typedef struct LaneText {
-  FlatText text;
-  Formatted *borrower; /* what still points into it, or NULL */
-} LaneText;
-
 typedef struct Destination {
   FlatLayout layout;
   FlatWriter writer;
+  OutputMode mode;
+  const char *header;
   Output *output;
-  LaneText **lanes; /* each made on first use */
-  FlatText preamble;
   bool has_warned;
 } Destination;
 
@@ -39,38 +25,46 @@ static void prepare_writer(Node *node) {
   destination->writer.cuts_wide_values = run_allows(node->env->run, DIAG_FIELD_TOO_WIDE);
 }
 
+static DtsxStatus prepare_destination(Node *node) {
+  const DtsxFlatDestination *spec = node->spec;
+  Destination *destination = node->state;
+  int64_t overwrite;
+  TRY(slot_integer(node->scope, spec->overwrite, &overwrite));
+  destination->mode = overwrite ? OUTPUT_REPLACE : OUTPUT_APPEND;
+  TRY(slot_string(node->scope, spec->header, &destination->header));
+  TRY(flat_layout_resolve(node->env, node->scope, spec->format, &destination->layout));
+  prepare_writer(node);
+  return DTSX_OK;
+}
+
+static DtsxStatus write_preamble(DtsxEnv *env, const Destination *destination, bool is_new) {
+  FlatText text = {.bytes = &(Buffer){0}, .spare = &(Buffer){0}};
+  DtsxStatus status =
+      flat_write_preamble(env, &destination->layout, is_new, destination->header, &text);
+  if (status == DTSX_OK)
+    status = output_write(env, destination->output, text.bytes->bytes, text.bytes->size);
+  buffer_free(text.bytes);
+  buffer_free(text.spare);
+  return status;
+}
+
 static DtsxStatus open_destination(Node *node) {
   const DtsxFlatDestination *spec = node->spec;
   Destination *destination = node->state;
-  FlatText *text = &destination->preamble;
-  destination->lanes = ARENA_ARRAY(&node->env->arena, LaneText *, (size_t)node->lane_count);
-  int64_t overwrite;
-  const char *header;
-  TRY(slot_integer(node->scope, spec->overwrite, &overwrite));
-  TRY(slot_string(node->scope, spec->header, &header));
-  TRY(flat_layout_resolve(node->env, node->scope, spec->format, &destination->layout));
-  prepare_writer(node);
-  TRY(output_open_connection(node->scope, spec->connection,
-                             overwrite ? OUTPUT_REPLACE : OUTPUT_APPEND, &destination->output));
+  TRY(output_open_connection(node->scope, spec->connection, destination->mode,
+                             &destination->output));
   bool is_new = output_size(destination->output) == 0;
-  TRY(flat_write_preamble(node->env, &destination->layout, is_new, header, text));
-  return output_write(node->env, destination->output, text->bytes.bytes, text->bytes.size);
+  if (is_new || *destination->header || destination->layout.has_names)
+    TRY(write_preamble(node->env, destination, is_new));
+  return DTSX_OK;
 }
 
 static DtsxStatus push(Node *node, Lane *lane, Rows *rows) {
-  Destination *destination = node->state;
-  if (!destination->lanes[lane->index])
-    destination->lanes[lane->index] = memory_zeroed(1, sizeof(LaneText));
-  LaneText *own = destination->lanes[lane->index];
-  Arena *arena = &lane->env.arena;
-  /* One piece can arrive in several batches. */
-  if (own->borrower)
-    own->borrower->bytes = arena_copy(arena, own->borrower->bytes, own->borrower->size);
-  own->borrower = NULL;
-  TRY(flat_write_rows(&lane->env, &destination->writer, rows->rows, rows->count, &own->text));
-  rows->prepared = own->borrower = ARENA_NEW(arena, Formatted);
-  *own->borrower = (Formatted){own->text.bytes.bytes, own->text.bytes.size, own->text.bare};
-  return DTSX_OK;
+  const Destination *destination = node->state;
+  FlatText *text = rows->prepared = ARENA_NEW(&lane->env.arena, FlatText);
+  text->bytes = flow_buffer(lane);
+  text->spare = flow_buffer(lane);
+  return flat_write_rows(&lane->env, &destination->writer, rows->rows, rows->count, text);
 }
 
 static void warn_of_bare_delimiter(Node *node, Lane *lane, BareDelimiter bare) {
@@ -86,12 +80,10 @@ static void warn_of_bare_delimiter(Node *node, Lane *lane, BareDelimiter bare) {
 
 static DtsxStatus commit(Node *node, Lane *lane, Rows *rows) {
   Destination *destination = node->state;
-  const Formatted *formatted = rows->prepared;
-  if (destination->lanes[lane->index]->borrower == formatted)
-    destination->lanes[lane->index]->borrower = NULL;
-  if (formatted->bare.row && !destination->has_warned)
-    warn_of_bare_delimiter(node, lane, formatted->bare);
-  return output_write(&lane->env, destination->output, formatted->bytes, formatted->size);
+  const FlatText *text = rows->prepared;
+  if (text->bare.row && !destination->has_warned)
+    warn_of_bare_delimiter(node, lane, text->bare);
+  return output_write(&lane->env, destination->output, text->bytes->bytes, text->bytes->size);
 }
 
 static DtsxStatus finish(Node *node) {
@@ -100,17 +92,11 @@ static DtsxStatus finish(Node *node) {
 }
 
 static void close_destination(Node *node) {
-  Destination *destination = node->state;
-  output_close(destination->output);
-  flat_text_free(&destination->preamble);
-  for (int32_t i = 0; i < node->lane_count; i++) {
-    if (destination->lanes[i])
-      flat_text_free(&destination->lanes[i]->text);
-    free(destination->lanes[i]);
-  }
+  output_close(((Destination *)node->state)->output);
 }
 
 const DtsxOperator dtsx_flat_destination_operator = {.state_size = sizeof(Destination),
+                                                     .prepare = prepare_destination,
                                                      .open = open_destination,
                                                      .push = push,
                                                      .commit = commit,

@@ -40,11 +40,10 @@ static DtsxStatus find_files(Node *node) {
   return DTSX_OK;
 }
 
-static DtsxStatus open_source(Node *node) {
+static DtsxStatus prepare_source(Node *node) {
   const DtsxFlatSource *spec = node->spec;
   Source *source = node->state;
   Arena *arena = &node->env->arena;
-  source->pieces = ARENA_ARRAY(arena, FlatPiece, (size_t)node->lane_count);
   source->error_output = flow_error_output(node);
   source->main_output = source->error_output == 0;
   int64_t retains_nulls;
@@ -57,6 +56,12 @@ static DtsxStatus open_source(Node *node) {
     flat_column_prepare(&columns[i], source->layout.locale, retains_nulls);
   }
   source->columns = (FlatColumns){columns, (size_t)output->column_count};
+  return DTSX_OK;
+}
+
+static DtsxStatus open_source(Node *node) {
+  Source *source = node->state;
+  source->pieces = ARENA_ARRAY(&node->env->arena, FlatPiece, (size_t)node->lane_count);
   return find_files(node);
 }
 
@@ -77,6 +82,7 @@ static DtsxStatus claim(Node *node, Lane *lane, bool *found) {
   progress_input(lane->env.run, reader->input.offset,
                  reader->all_claimed ? 0 : reader->input.opened.st_size);
   *found = true;
+  lane->is_last = reader->all_claimed && source->opened == source->file_count;
   return DTSX_OK;
 }
 
@@ -163,6 +169,7 @@ static void close_source(Node *node) {
 }
 
 const DtsxOperator dtsx_flat_source_operator = {.state_size = sizeof(Source),
+                                                .prepare = prepare_source,
                                                 .open = open_source,
                                                 .claim = claim,
                                                 .produce = produce,

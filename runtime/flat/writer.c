@@ -1,6 +1,5 @@
 #include "runtime/flat/writer.h"
 
-#include <stdlib.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -30,7 +29,7 @@ typedef enum Printer {
 typedef struct WrittenColumn {
   Printer printer;
   int32_t cell, scale;
-  size_t batch_at; /* where its values are in FlatText.printed; 0 for a batch of refusals */
+  size_t batch_at; /* where its values are among those of print_column; 0 for a batch of refusals */
   const DtsxFlowColumn *source;
   const char *name, *delimiter;
   const char *qualifier; /* "" if it has none */
@@ -156,10 +155,10 @@ static void add_text(const FlatWriter *writer, const WrittenColumn *column, cons
   const char *at = value.bytes, *end = at + value.size;
   for (const char *found; size && (found = memmem(at, (size_t)(end - at), column->qualifier, size));
        at = found + size) {
-    buffer_add(&text->bytes, at, (size_t)(found - at) + size);
-    buffer_add(&text->bytes, found, size);
+    buffer_add(text->bytes, at, (size_t)(found - at) + size);
+    buffer_add(text->bytes, found, size);
   }
-  buffer_add(&text->bytes, at, (size_t)(end - at));
+  buffer_add(text->bytes, at, (size_t)(end - at));
   if (!size && !text->bare.row && writer->layout->column_count > 1 &&
       (holds(value, column->delimiter) || holds(value, writer->columns[0].delimiter) ||
        holds(value, "\n")))
@@ -205,7 +204,7 @@ static DtsxStatus add_value(DtsxEnv *env, const FlatWriter *writer, const Writte
       source && !value_is_null(&row[source->cell]) ? row[source->cell] : value_string("");
   if (source && !value_is_null(&row[source->cell]) &&
       kind_family(source->type.kind) != FAMILY_TEXT) {
-    char *printed = buffer_room(&text->spare, format_room(&source->type, &value));
+    char *printed = buffer_room(text->spare, format_room(&source->type, &value));
     char *end = format_in_locale(printed, writer->layout->locale, &source->type, &value);
     value = value_text(printed, (size_t)(end - printed));
   }
@@ -213,7 +212,7 @@ static DtsxStatus add_value(DtsxEnv *env, const FlatWriter *writer, const Writte
     add_text(writer, column, row, value, text);
     return DTSX_OK;
   }
-  DtsxStatus status = add_padded(env, writer, column, value, &text->bytes);
+  DtsxStatus status = add_padded(env, writer, column, value, text->bytes);
   return status == DTSX_OK ? DTSX_OK : dtsx_row_failed(env, DTSX_FAILED, NULL, row, column->name);
 }
 
@@ -272,15 +271,16 @@ static void print_column(const WrittenColumn *column, DtsxValue *const *rows, si
   }
 }
 
-/* With `is_batch`, the text holds what print_column made of these rows. */
+/* With `is_batch`, `batches` holds what print_column made of these rows. */
 ALWAYS_INLINE DtsxStatus add_batch(DtsxEnv *env, const FlatWriter *writer, DtsxValue *const *rows,
-                                   size_t count, bool is_batch, FlatText *text) {
-  Buffer *bytes = &text->bytes;
+                                   size_t count, bool is_batch, const Printed *batches,
+                                   FlatText *text) {
+  Buffer *bytes = text->bytes;
   const WrittenColumn *first = writer->columns, *end = first + writer->layout->column_count;
   size_t room = writer->row_room, opening = strlen(first->qualifier);
   for (size_t i = 0; i < count; i++) {
     const DtsxValue *row = rows[i];
-    const Printed *printed = is_batch ? text->printed + i : NULL;
+    const Printed *printed = is_batch ? batches + i : NULL;
     char *out = buffer_room(bytes, 2 * room), *limit = bytes->bytes + bytes->capacity - room;
     for (size_t j = 0; j < opening; j++)
       *out++ = first->qualifier[j];
@@ -309,32 +309,30 @@ ALWAYS_INLINE DtsxStatus add_batch(DtsxEnv *env, const FlatWriter *writer, DtsxV
 
 FOR_EACH_SIMD static DtsxStatus add_rows(DtsxEnv *env, const FlatWriter *writer,
                                          DtsxValue *const *rows, size_t count, FlatText *text) {
-  text->spare.size = 0;
   if (count < SMALLEST_BATCH || !writer->uses_batches)
-    return add_batch(env, writer, rows, count, false, text);
-  if (!text->printed)
-    text->printed =
-        memory_zeroed((writer->batched_columns + 1) * BATCH_SIZE, sizeof *text->printed);
-  Printed *printed = text->printed;
+    return add_batch(env, writer, rows, count, false, NULL, text);
+  Printed *printed =
+      arena_alloc(&env->arena, (writer->batched_columns + 1) * BATCH_SIZE * sizeof *printed);
+  memset(printed, 0, BATCH_SIZE * sizeof *printed);
   for (size_t first = 0, size; first < count; first += size) {
     size = MIN(count - first, BATCH_SIZE);
     for (size_t i = 0; i < writer->layout->column_count; i++)
       if (writer->columns[i].batch_at)
         print_column(&writer->columns[i], rows + first, size,
                      printed + writer->columns[i].batch_at);
-    TRY(add_batch(env, writer, rows + first, size, true, text));
+    TRY(add_batch(env, writer, rows + first, size, true, printed, text));
   }
   return DTSX_OK;
 }
 
 static DtsxStatus encode(DtsxEnv *env, const CodePage *page, FlatText *text) {
-  Buffer utf8 = text->bytes;
-  if (page->number == CODE_PAGE_UTF8 || (page->keeps_ascii && text_is_ascii(utf8.bytes, utf8.size)))
+  Buffer *utf8 = text->bytes;
+  if (page->number == CODE_PAGE_UTF8 ||
+      (page->keeps_ascii && text_is_ascii(utf8->bytes, utf8->size)))
     return DTSX_OK;
   text->bytes = text->spare;
-  text->bytes.size = 0;
   text->spare = utf8;
-  DtsxStatus status = code_page_encode(env, page, utf8.bytes, utf8.size, &text->bytes, NULL);
+  DtsxStatus status = code_page_encode(env, page, utf8->bytes, utf8->size, text->bytes, NULL);
   return status == DTSX_OK ? DTSX_OK : DTSX_FAILED;
 }
 
@@ -356,8 +354,6 @@ static DtsxStatus place_missing_character(DtsxEnv *env, const FlatWriter *writer
 
 DtsxStatus flat_write_rows(DtsxEnv *env, const FlatWriter *writer, DtsxValue *const *rows,
                            size_t count, FlatText *text) {
-  text->bytes.size = 0;
-  text->bare.row = NULL;
   TRY(add_rows(env, writer, rows, count, text));
   if (encode(env, writer->layout->page, text) != DTSX_OK)
     return place_missing_character(env, writer, rows, count);
@@ -382,17 +378,10 @@ static DtsxStatus add_names(DtsxEnv *env, const FlatLayout *layout, FlatText *te
 
 DtsxStatus flat_write_preamble(DtsxEnv *env, const FlatLayout *layout, bool is_new_file,
                                const char *header, FlatText *text) {
-  text->bytes.size = 0;
   if (is_new_file && layout->page->number == CODE_PAGE_UTF16)
-    buffer_add_string(&text->bytes, "\xEF\xBB\xBF");
-  buffer_add_string(&text->bytes, header);
+    buffer_add_string(text->bytes, "\xEF\xBB\xBF");
+  buffer_add_string(text->bytes, header);
   if (layout->has_names)
     TRY(add_names(env, layout, text));
-  return text->bytes.size ? encode(env, layout->page, text) : DTSX_OK;
-}
-
-void flat_text_free(FlatText *text) {
-  buffer_free(&text->bytes);
-  buffer_free(&text->spare);
-  free(text->printed);
+  return text->bytes->size ? encode(env, layout->page, text) : DTSX_OK;
 }

@@ -23,12 +23,11 @@ typedef struct BareDelimiter {
   const char *column;
 } BareDelimiter;
 
-/* A zeroed one is ready, and may be used again with the same writer. */
+/* The caller gives two empty buffers, which may change places, and zeroes the rest. */
 typedef struct FlatText {
-  Buffer bytes; /* the result, in the file's code page */
+  Buffer *bytes; /* the result, in the file's code page */
+  Buffer *spare;
   BareDelimiter bare;
-  Buffer spare;
-  struct Printed *printed; /* a batch of values for each column that has a kernel */
 } FlatText;
 
 DtsxStatus flat_write_rows(DtsxEnv *env, const FlatWriter *writer, DtsxValue *const *rows,
@@ -37,7 +36,5 @@ DtsxStatus flat_write_rows(DtsxEnv *env, const FlatWriter *writer, DtsxValue *co
 /* What comes before the rows: the byte-order mark of a new file, `header`, and the names. */
 DtsxStatus flat_write_preamble(DtsxEnv *env, const FlatLayout *layout, bool is_new_file,
                                const char *header, FlatText *text);
-
-void flat_text_free(FlatText *text);
 
 #endif

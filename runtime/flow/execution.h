@@ -9,6 +9,7 @@ typedef struct Execution Execution;
 typedef struct RunningNode {
   Node node;
   Execution *execution;
+  const void *prepared_state;
   struct RunningNode **feeders; /* by input; NULL once that input has ended */
   int32_t open_inputs;
   int64_t next_piece;
@@ -28,6 +29,9 @@ typedef struct Warning {
 typedef struct RunningLane {
   Lane lane;
   struct RunningLane *next_spare;
+  Arena arena; /* for `buffers`, which stay from piece to piece */
+  LIST(Buffer *) buffers;
+  size_t lent_buffers;
   LIST(Delivery) to_push, to_commit;
   LIST(Warning) warnings;
   size_t pushed; /* how many of to_push are done */

@@ -2,6 +2,7 @@
  *
  * One source is active at a time, with every worker on it. It is found by walking up from a sink
  * along the input that each node needs, which keeps both sides of a merge level. */
+#include "runtime/control/memo.h"
 #include "runtime/flow/execution.h"
 
 /* How far one side of a merge may run ahead of the other. */
@@ -16,29 +17,52 @@ static DtsxStatus read_variables(Execution *execution) {
   return DTSX_OK;
 }
 
-static void make_nodes(Execution *execution, int64_t memory) {
-  const DtsxFlow *flow = execution->flow;
-  Arena *arena = &execution->env->arena;
+static int32_t lanes_for(int32_t workers) {
+  return workers == 1 ? 1 : workers * LANES_PER_WORKER;
+}
+
+static DtsxStatus prepare_nodes(DtsxScope *scope, const void *input, void **result) {
+  const DtsxFlow *flow = input;
+  DtsxEnv *env = scope_env(scope);
+  const RunOptions *options = run_options(env->run);
   int32_t spillers = 0;
   for (int32_t i = 0; i < flow->node_count; i++)
     spillers += flow->nodes[i].operator->spills;
-  execution->nodes = ARENA_ARRAY(arena, RunningNode, (size_t)flow->node_count);
-  for (int32_t i = flow->node_count - 1; i >= 0; i--) {
+  RunningNode *nodes = *result = ARENA_ARRAY(&env->arena, RunningNode, (size_t)flow->node_count);
+  for (int32_t i = 0; i < flow->node_count; i++) {
     const DtsxNode *plan = &flow->nodes[i];
+    Node *node = &nodes[i].node;
+    *node = (Node){.plan = plan,
+                   .spec = plan->spec,
+                   .state = arena_zeroed(&env->arena, 1, plan->operator->state_size),
+                   .scope = scope,
+                   .env = env,
+                   .lane_count = lanes_for((int32_t)options->threads),
+                   .worker_count = (int32_t)options->threads,
+                   .memory = options->memory / MAX(spillers, 1)};
+    nodes[i].prepared_state = node->state;
+    nodes[i].feeders = ARENA_ARRAY(&env->arena, RunningNode *, (size_t)plan->input_count);
+    if (plan->operator->prepare)
+      TRY(node_result(node, env, plan->operator->prepare(node)));
+  }
+  return DTSX_OK;
+}
+
+/* Clears whatever an earlier turn of a loop left in them. */
+static void start_nodes(Execution *execution) {
+  for (int32_t i = 0; i < execution->flow->node_count; i++) {
     RunningNode *running = &execution->nodes[i];
-    running->node = (Node){.plan = plan,
-                           .spec = plan->spec,
-                           .state = arena_zeroed(arena, 1, plan->operator->state_size),
-                           .scope = execution->scope,
-                           .env = execution->env,
-                           .lane_count = execution->lane_count,
-                           .worker_count = execution->worker_count,
-                           .memory = memory / MAX(spillers, 1)};
+    Node *node = &running->node;
+    size_t size = node->plan->operator->state_size;
+    node->state = memcpy(arena_alloc(&execution->env->arena, size), running->prepared_state, size);
+    node->scope = execution->scope;
+    node->env = execution->env;
+    node->ordered = node->wants_large_pieces = running->opened = running->ended = false;
     running->execution = execution;
-    running->open_inputs = plan->input_count;
-    running->feeders = ARENA_ARRAY(arena, RunningNode *, (size_t)plan->input_count);
-    for (int32_t output = 0; output < plan->output_count; output++) {
-      const DtsxPort *port = &plan->outputs[output];
+    running->open_inputs = node->plan->input_count;
+    running->next_piece = 0;
+    for (int32_t output = 0; output < node->plan->output_count; output++) {
+      const DtsxPort *port = &node->plan->outputs[output];
       if (port->connected)
         execution->nodes[port->to_node].feeders[port->to_input] = running;
     }
@@ -179,9 +203,7 @@ static DtsxStatus publish_counts(Execution *execution) {
 
 DtsxStatus dtsx_flow_run(DtsxScope *scope, const DtsxFlow *flow) {
   DtsxEnv *env = scope_env(scope);
-  const RunOptions *options = run_options(env->run);
-  int32_t workers = (int32_t)options->threads,
-          lanes = workers == 1 ? 1 : workers * LANES_PER_WORKER;
+  int32_t workers = (int32_t)run_options(env->run)->threads, lanes = lanes_for(workers);
   Execution execution = {
       .flow = flow,
       .scope = scope,
@@ -192,7 +214,10 @@ DtsxStatus dtsx_flow_run(DtsxScope *scope, const DtsxFlow *flow) {
       .in_flight = ARENA_ARRAY(&env->arena, RunningLane *, (size_t)lanes),
       .path_rows = ARENA_ARRAY(&env->arena, int64_t, (size_t)workers * (size_t)flow->path_count)};
   TRY(read_variables(&execution));
-  make_nodes(&execution, options->memory);
+  void *nodes;
+  TRY(memo_get(scope, prepare_nodes, flow, &nodes));
+  execution.nodes = nodes;
+  start_nodes(&execution);
   DtsxStatus status = move_rows(&execution);
   for (int32_t i = 0; i < flow->node_count; i++)
     if (execution.nodes[i].opened && flow->nodes[i].operator->close)

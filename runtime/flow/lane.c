@@ -20,6 +20,9 @@ static void close_pool(void *state) {
   for (RunningLane *lane; (lane = pool->spare); free(lane)) {
     pool->spare = lane->next_spare;
     env_free(&lane->lane.env);
+    FOR_EACH(buffer, lane->buffers)
+      buffer_free(buffer);
+    arena_free(&lane->arena);
   }
 }
 
@@ -46,7 +49,14 @@ RunningLane *lane_start(Execution *execution, int32_t index) {
   RunningLane *lane = execution->lanes[index];
   env_clear_fault(&lane->lane.env);
   arena_reset(&lane->lane.env.arena);
-  *lane = (RunningLane){.lane = {.env = lane->lane.env, .index = index}};
+  lane->lane.index = index;
+  lane->lane.piece = lane->lane.worker = 0;
+  lane->to_push.items = lane->to_commit.items = NULL;
+  lane->warnings.items = NULL;
+  lane->to_push.count = lane->to_commit.count = lane->warnings.count = 0;
+  lane->pushed = lane->lent_buffers = 0;
+  lane->status = DTSX_OK;
+  lane->lane.is_last = lane->has_piece = lane->is_busy = lane->is_ready = false;
   return lane;
 }
 
@@ -71,6 +81,15 @@ DtsxValue **flow_new_rows(Node *node, Lane *lane, int32_t output, size_t count) 
     row_set_origin(rows[i], NULL, 0);
   }
   return rows;
+}
+
+Buffer *flow_buffer(Lane *lane) {
+  RunningLane *running = (RunningLane *)lane;
+  if (running->lent_buffers == running->buffers.count)
+    LIST_ADD(&running->arena, running->buffers, ARENA_NEW(&running->arena, Buffer));
+  Buffer *buffer = running->buffers.items[running->lent_buffers++];
+  buffer->size = 0;
+  return buffer;
 }
 
 void flow_emit(Node *node, Lane *lane, int32_t output, DtsxValue **rows, size_t count) {

@@ -18,6 +18,7 @@ typedef struct Lane {
   int64_t piece;  /* counts from 0 for each source */
   int32_t index;  /* below Node.lane_count: for state that goes with the piece */
   int32_t worker; /* below Node.worker_count: for state that goes with the thread */
+  bool is_last;   /* `claim` may set it with a piece, to be spared the call that finds none */
 } Lane;
 
 typedef struct Rows {
@@ -31,7 +32,7 @@ typedef struct Node {
   const DtsxNode *plan;
   const void *spec;
   void *state;      /* state_size zeroed bytes */
-  DtsxScope *scope; /* these two only in open, finish and close */
+  DtsxScope *scope; /* these two only in prepare, open, finish and close */
   DtsxEnv *env;
   int32_t lane_count, worker_count;
   int64_t memory; /* bytes it may hold before it spills */
@@ -45,6 +46,11 @@ typedef struct Node {
 struct DtsxOperator {
   size_t state_size;
   bool spills; /* it takes a share of --memory */
+
+  /* Fills in what follows from the plan and from slots alone, with no effect outside the state and
+   * the env's arena. In a loop it may serve many turns: each gets a copy of the state's own bytes,
+   * and shares what they point to. */
+  DtsxStatus (*prepare)(Node *node);
 
   /* Before any row flows; sources come first. */
   DtsxStatus (*open)(Node *node);
@@ -81,6 +87,9 @@ DtsxValue **flow_new_rows(Node *node, Lane *lane, int32_t output, size_t count);
 static inline DtsxValue **flow_row_list(Lane *lane, size_t count) {
   return arena_alloc(&lane->env.arena, count * sizeof(DtsxValue *));
 }
+
+/* An empty buffer, lent until the lane's piece is committed. It keeps its room for later pieces. */
+Buffer *flow_buffer(Lane *lane);
 
 /* Sends rows on, once the callback has returned. They, the array and their text must stay as they
  * are until the lane's piece is committed. An output with no path drops them. */

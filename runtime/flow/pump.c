@@ -39,6 +39,17 @@ static RunningLane **in_flight(Pump *pump, int64_t piece) {
   return &pump->execution->in_flight[piece % pump->execution->lane_count];
 }
 
+/* The calling thread needs no lock until it has helpers. */
+static void lock(Pump *pump) {
+  if (pump->helpers)
+    pthread_mutex_lock(&pump->lock);
+}
+
+static void unlock(Pump *pump) {
+  if (pump->helpers)
+    pthread_mutex_unlock(&pump->lock);
+}
+
 static void announce(Pump *pump) {
   if (pump->idle_workers)
     pthread_cond_signal(&pump->changed);
@@ -63,19 +74,19 @@ static void claim(Worker *worker) {
   lane->lane.piece = pump->source->next_piece;
   lane->lane.worker = worker->index;
   pump->is_claiming = true;
-  pthread_mutex_unlock(&pump->lock);
+  unlock(pump);
   bool found = false;
   lane->status = run_check_cancelled(&lane->lane.env);
   if (lane->status == DTSX_OK)
     lane->status =
         node_result(node, &lane->lane.env, node->plan->operator->claim(node, &lane->lane, &found));
-  pthread_mutex_lock(&pump->lock);
+  lock(pump);
   pump->is_claiming = false;
   /* The last claim has no piece, but may have rows, warnings or a fault to hand over. */
   lane->has_piece = found && lane->status == DTSX_OK;
   pump->source->next_piece += lane->has_piece;
   *in_flight(pump, pump->claimed++) = lane;
-  pump->dry = !lane->has_piece;
+  pump->dry = !lane->has_piece || lane->lane.is_last;
   pump->stopped |= pump->dry || pump->claimed == pump->most_pieces;
   announce(pump);
 }
@@ -87,12 +98,12 @@ static void produce(Worker *worker) {
   lane->lane.worker = worker->index;
   worker->last_lane = lane->lane.index;
   announce(pump);
-  pthread_mutex_unlock(&pump->lock);
+  unlock(pump);
   if (lane->has_piece && node->plan->operator->produce)
     lane->status =
         node_result(node, &lane->lane.env, node->plan->operator->produce(node, &lane->lane));
   lane_push(lane);
-  pthread_mutex_lock(&pump->lock);
+  lock(pump);
   lane->is_ready = true;
   pump->stopped |= lane->status != DTSX_OK;
 }
@@ -103,10 +114,10 @@ static void commit(Worker *worker) {
   lane->lane.worker = worker->index;
   DtsxStatus status = pump->status;
   pump->is_committing = true;
-  pthread_mutex_unlock(&pump->lock);
+  unlock(pump);
   if (status == DTSX_OK)
     status = lane_commit(pump->execution, lane);
-  pthread_mutex_lock(&pump->lock);
+  lock(pump);
   pump->is_committing = lane->is_busy = false;
   pump->committed++;
   pump->status = status;
@@ -119,7 +130,7 @@ static void start_helpers(Pump *pump);
 static void *work(void *argument) {
   Worker *worker = argument;
   Pump *pump = worker->pump;
-  pthread_mutex_lock(&pump->lock);
+  lock(pump);
   while (!pump->stopped || pump->is_claiming || pump->committed < pump->claimed) {
     int64_t waiting = pump->claimed - pump->produced;
     bool can_claim = !pump->stopped && !pump->is_claiming &&
@@ -139,8 +150,9 @@ static void *work(void *argument) {
       pump->idle_workers--;
     }
   }
-  pthread_cond_broadcast(&pump->changed);
-  pthread_mutex_unlock(&pump->lock);
+  if (pump->helpers)
+    pthread_cond_broadcast(&pump->changed);
+  unlock(pump);
   return NULL;
 }
 
@@ -148,6 +160,7 @@ static void *work(void *argument) {
 static void start_helpers(Pump *pump) {
   int32_t wanted = pump->execution->worker_count - 1;
   pump->helpers = memory_zeroed((size_t)wanted, sizeof *pump->helpers);
+  lock(pump);
   for (; pump->helper_count < wanted; pump->helper_count++) {
     Worker *helper = &pump->helpers[pump->helper_count];
     *helper = (Worker){

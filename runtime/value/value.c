@@ -4,10 +4,7 @@
 
 #define KIND(kind, family) [kind] = {#kind, FAMILY_##family}
 
-static const struct {
-  const char *name;
-  Family family;
-} kinds[] = {
+const KindFacts kind_facts[] = {
     KIND(DT_EMPTY, NONE),       KIND(DT_OBJECT, NONE),       KIND(DT_BOOL, BOOL),
     KIND(DT_I1, INTEGER),       KIND(DT_I2, INTEGER),        KIND(DT_I4, INTEGER),
     KIND(DT_I8, INTEGER),       KIND(DT_UI1, INTEGER),       KIND(DT_UI2, INTEGER),
@@ -20,14 +17,6 @@ static const struct {
     KIND(DT_NTEXT, TEXT),       KIND(DT_BYTES, BYTES),       KIND(DT_IMAGE, BYTES),
     KIND(DT_GUID, GUID),
 };
-
-Family kind_family(DtsxKind kind) {
-  return (size_t)kind < COUNT_OF(kinds) ? kinds[kind].family : FAMILY_NONE;
-}
-
-bool kind_borrows(DtsxKind kind) {
-  return kind_family(kind) >= FAMILY_TEXT;
-}
 
 bool kind_is_unsigned(DtsxKind kind) {
   return kind == DT_UI1 || kind == DT_UI2 || kind == DT_UI4 || kind == DT_UI8;
@@ -59,12 +48,13 @@ int32_t kind_width(DtsxKind kind) {
 }
 
 const char *kind_name(DtsxKind kind) {
-  return (size_t)kind < COUNT_OF(kinds) && kinds[kind].name ? kinds[kind].name : "DT_EMPTY";
+  return (size_t)kind < COUNT_OF(kind_facts) && kind_facts[kind].name ? kind_facts[kind].name
+                                                                      : "DT_EMPTY";
 }
 
 DtsxKind kind_named(const char *name) {
-  for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
-    if (kinds[kind].family != FAMILY_NONE && strcasecmp(kinds[kind].name, name) == 0)
+  for (size_t kind = 0; kind < COUNT_OF(kind_facts); kind++)
+    if (kind_facts[kind].family != FAMILY_NONE && strcasecmp(kind_facts[kind].name, name) == 0)
       return (DtsxKind)kind;
   return DT_EMPTY;
 }

@@ -23,10 +23,21 @@ typedef enum Family {
   FAMILY_GUID
 } Family;
 
-Family kind_family(DtsxKind kind);
+typedef struct KindFacts {
+  const char *name;
+  Family family;
+} KindFacts;
+
+extern const KindFacts kind_facts[DT_DBTIMESTAMP2 + 1];
+
+static inline Family kind_family(DtsxKind kind) {
+  return (size_t)kind < COUNT_OF(kind_facts) ? kind_facts[kind].family : FAMILY_NONE;
+}
 
 /* Whether a cell of this kind points to its contents. */
-bool kind_borrows(DtsxKind kind);
+static inline bool kind_borrows(DtsxKind kind) {
+  return kind_family(kind) >= FAMILY_TEXT;
+}
 
 bool kind_is_unsigned(DtsxKind kind);
 bool kind_is_number(DtsxKind kind);

@@ -100,9 +100,10 @@ static void describe_piece(DtsxEnv *env, const Setup *setup, const FlatPiece *pi
       format_display(out, &setup->outputs[j].type, &rows[i][j]);
     rows[good++] = rows[i];
   }
-  FlatText text = {0};
-  flat_write_rows(env, &setup->writer, rows, good, &text);
-  flat_text_free(&text);
+  Buffer bytes = {0}, spare = {0};
+  flat_write_rows(env, &setup->writer, rows, good, &(FlatText){.bytes = &bytes, .spare = &spare});
+  buffer_free(&bytes);
+  buffer_free(&spare);
 }
 
 /* If it fails, which rows came first depends on the pieces, so only the fault is described. */

@@ -18,6 +18,16 @@ typedef struct SourceColumn {
   DtsxConversion conversion;
 } SourceColumn;
 
+/* How a result's columns become the output's. In a loop it serves until the result's shape changes.
+ */
+typedef struct Match {
+  uint64_t shape;
+  SourceColumn *columns;
+  LIST(int32_t) copied;  /* the columns that are not simply right as they are fetched */
+  bool fetches_in_place; /* the result's columns are the output's, in order */
+  size_t part_rows;
+} Match;
+
 typedef struct Piece {
   DtsxValue **fetched;
   size_t count;
@@ -25,16 +35,14 @@ typedef struct Piece {
 } Piece;
 
 typedef struct Source {
+  Pool *pool;
+  Match *match;
   DbCommand command;
   DbCursor *cursor;
   DbParts *parts; /* NULL unless each lane reads its own pieces */
-  size_t part_rows;
   const char *place;
   int32_t output, error_output;
-  SourceColumn *columns;
-  LIST(int32_t) copied;  /* the columns that are not simply right as they are fetched */
-  bool fetches_in_place; /* the result's columns are the output's, in order */
-  Piece *pieces;         /* one for each lane */
+  Piece *pieces; /* one for each lane */
   int64_t row_count;
   bool at_end;
 } Source;
@@ -71,13 +79,24 @@ static int32_t find_fetched(Arena *arena, const DbCursor *cursor,
   return is_made_up ? column->position : -1;
 }
 
+static size_t rows_for_part(const DbCursor *cursor) {
+  size_t bytes = (cursor->column_count + 1) * sizeof(DtsxValue);
+  for (size_t i = 0; i < cursor->column_count; i++) {
+    const DtsxType *type = &cursor->columns[i].type;
+    if (kind_borrows(type->kind))
+      bytes += type->length ? (size_t)type->length * BYTES_PER_UNIT : MOST_PART_BYTES;
+  }
+  return MIN(MOST_PART_BYTES / bytes, PIECE_ROWS);
+}
+
 static DtsxStatus match_columns(Node *node) {
   const DtsxDatabaseSource *spec = node->spec;
   Source *source = node->state;
   const DbCursor *cursor = source->cursor;
   const DtsxPort *output = &node->plan->outputs[source->output];
-  source->columns = ARENA_ARRAY(&node->env->arena, SourceColumn, (size_t)spec->column_count);
-  source->fetches_in_place =
+  Match *match = source->match;
+  match->shape = match->copied.count = 0;
+  match->fetches_in_place =
       source->error_output < 0 && cursor->column_count == (size_t)spec->column_count;
   for (int32_t i = 0; i < spec->column_count; i++) {
     int32_t fetched =
@@ -91,63 +110,64 @@ static DtsxStatus match_columns(Node *node) {
     /* What another program stored may be longer than its column says. */
     if (kind_family(conversion.from.kind) == FAMILY_TEXT)
       conversion.from = (DtsxType){.kind = DT_WSTR};
-    source->columns[i] =
+    match->columns[i] =
         (SourceColumn){fetched, !type_widens(&conversion.from, &conversion.to), conversion};
-    source->fetches_in_place &= fetched == i;
+    match->fetches_in_place &= fetched == i;
   }
   for (int32_t i = 0; i < spec->column_count; i++)
-    if (!source->fetches_in_place || cursor->read_cell || source->columns[i].converts)
-      LIST_ADD(&node->env->arena, source->copied, i);
+    if (!match->fetches_in_place || cursor->read_cell || match->columns[i].converts)
+      match->copied.items[match->copied.count++] = i;
+  match->part_rows = rows_for_part(cursor);
+  match->shape = cursor->shape;
   return DTSX_OK;
-}
-
-static size_t rows_for_part(const DbCursor *cursor) {
-  size_t bytes = (cursor->column_count + 1) * sizeof(DtsxValue);
-  for (size_t i = 0; i < cursor->column_count; i++) {
-    const DtsxType *type = &cursor->columns[i].type;
-    if (kind_borrows(type->kind))
-      bytes += type->length ? (size_t)type->length * BYTES_PER_UNIT : MOST_PART_BYTES;
-  }
-  return MIN(MOST_PART_BYTES / bytes, PIECE_ROWS);
 }
 
 static DtsxStatus ask_for_parts(Node *node) {
   Source *source = node->state;
   const DbDriver *driver = source->cursor->session->driver;
-  source->part_rows = rows_for_part(source->cursor);
-  if (!driver->split || source->part_rows < FEWEST_PART_ROWS)
+  if (!driver->split || source->match->part_rows < FEWEST_PART_ROWS)
     return DTSX_OK;
   return driver->split(node->env, source->cursor, (size_t)node->lane_count, &source->parts);
+}
+
+static DtsxStatus prepare_source(Node *node) {
+  const DtsxDatabaseSource *spec = node->spec;
+  Source *source = node->state;
+  Arena *arena = &node->env->arena;
+  source->match = ARENA_NEW(arena, Match);
+  source->match->columns = ARENA_ARRAY(arena, SourceColumn, (size_t)spec->column_count);
+  source->match->copied.items = ARENA_ARRAY(arena, int32_t, (size_t)spec->column_count);
+  source->error_output = flow_error_output(node);
+  source->output = source->error_output == 0;
+  if (source->error_output >= 0 && !node->plan->outputs[source->error_output].connected)
+    source->error_output = -1;
+  source->pieces = ARENA_ARRAY(arena, Piece, (size_t)node->lane_count);
+  source->command = (DbCommand){.isolated = spec->isolated,
+                                .expected = spec->columns,
+                                .expected_count = (size_t)spec->column_count,
+                                .locale = node->plan->locale};
+  return database_pool(node->scope, spec->connection, &source->pool);
 }
 
 static DtsxStatus open_source(Node *node) {
   const DtsxDatabaseSource *spec = node->spec;
   Source *source = node->state;
-  source->error_output = flow_error_output(node);
-  source->output = source->error_output == 0;
-  if (source->error_output >= 0 && !node->plan->outputs[source->error_output].connected)
-    source->error_output = -1;
-  source->pieces = ARENA_ARRAY(&node->env->arena, Piece, (size_t)node->lane_count);
-  source->command = (DbCommand){.isolated = spec->isolated,
-                                .expected = spec->columns,
-                                .expected_count = (size_t)spec->column_count,
-                                .locale = node->plan->locale};
-
   DbSession *session;
-  TRY(database_open(node->scope, spec->connection, &session));
+  TRY(database_open_pool(node->scope, spec->connection, source->pool, &session));
   TRY(read_query(node, session));
   TRY(command_prepare(node->scope, &source->command, spec->timeout, spec->parameters,
                       (size_t)spec->parameter_count));
   TRY(session->driver->execute(node->env, session, &source->command, &source->cursor, NULL));
   if (!source->cursor)
     return env_fail(node->env, DTSX_FAILED, DIAG_NO_RESULT, "the source's SQL gave no result set");
-  TRY(match_columns(node));
+  if (!source->cursor->shape || source->cursor->shape != source->match->shape)
+    TRY(match_columns(node));
   return ask_for_parts(node);
 }
 
 static DtsxValue **rows_to_fetch(Node *node, Lane *lane, size_t count) {
   const Source *source = node->state;
-  if (source->fetches_in_place)
+  if (source->match->fetches_in_place)
     return flow_new_rows(node, lane, source->output, count);
   size_t width = 1 + source->cursor->column_count;
   DtsxValue **rows = flow_row_list(lane, count);
@@ -192,6 +212,7 @@ static DtsxStatus fetch_piece(Node *node, Lane *lane, bool *found) {
   }
   source->row_count += (int64_t)piece->count;
   *found = piece->count > 0;
+  lane->is_last = source->at_end;
   return DTSX_OK;
 }
 
@@ -199,9 +220,9 @@ static DtsxStatus claim_piece(Node *node, Lane *lane, bool *found) {
   Source *source = node->state;
   if (!source->parts)
     return fetch_piece(node, lane, found);
-  source->pieces[lane->index].first_number = lane->piece * (int64_t)source->part_rows + 1;
-  return source->parts->claim(&lane->env, source->parts, (size_t)lane->index, source->part_rows,
-                              found);
+  source->pieces[lane->index].first_number = lane->piece * (int64_t)source->match->part_rows + 1;
+  return source->parts->claim(&lane->env, source->parts, (size_t)lane->index,
+                              source->match->part_rows, found);
 }
 
 /* Text has no more characters than bytes. */
@@ -238,10 +259,10 @@ static DtsxValue *error_row(Node *node, Lane *lane, const DtsxValue *fetched,
     while (column < output->column_count &&
            strcmp(output->columns[column].name, errors->columns[i].name) != 0)
       column++;
-    DtsxStatus status =
-        column < output->column_count
-            ? convert_cell(&lane->env, source->cursor, &source->columns[column], fetched, cell)
-            : DTSX_REJECTED;
+    DtsxStatus status = column < output->column_count
+                            ? convert_cell(&lane->env, source->cursor,
+                                           &source->match->columns[column], fetched, cell)
+                            : DTSX_REJECTED;
     if (status != DTSX_OK && status != DTSX_TRUNCATED)
       *cell = value_null();
   }
@@ -253,9 +274,9 @@ static DtsxStatus convert_row(Node *node, Lane *lane, const DtsxValue *fetched, 
                               const DtsxFlowColumn **failed, int64_t *code) {
   const Source *source = node->state;
   const DtsxPort *output = &node->plan->outputs[source->output];
-  FOR_EACH(i, source->copied) {
+  FOR_EACH(i, source->match->copied) {
     DtsxStatus status =
-        convert_cell(&lane->env, source->cursor, &source->columns[i], fetched, &row[i]);
+        convert_cell(&lane->env, source->cursor, &source->match->columns[i], fetched, &row[i]);
     if (status == DTSX_OK)
       continue;
     const DtsxFlowColumn *column = &output->columns[i];
@@ -279,7 +300,7 @@ static DtsxStatus convert_row(Node *node, Lane *lane, const DtsxValue *fetched, 
 static DtsxStatus convert_piece(Node *node, Lane *lane) {
   const Source *source = node->state;
   const Piece *piece = &source->pieces[lane->index];
-  DtsxValue **rows = source->fetches_in_place
+  DtsxValue **rows = source->match->fetches_in_place
                          ? piece->fetched
                          : flow_new_rows(node, lane, source->output, piece->count);
   DtsxValue **errors = source->error_output < 0 ? NULL : flow_row_list(lane, piece->count);
@@ -314,7 +335,7 @@ static DtsxStatus produce_piece(Node *node, Lane *lane) {
   const Source *source = node->state;
   Piece *piece = &source->pieces[lane->index];
   if (source->parts) {
-    piece->fetched = rows_to_fetch(node, lane, source->part_rows);
+    piece->fetched = rows_to_fetch(node, lane, source->match->part_rows);
     TRY(source->parts->read(&lane->env, source->parts, (size_t)lane->index, piece->fetched,
                             &piece->count));
   }
@@ -335,6 +356,7 @@ static void close_source(Node *node) {
 }
 
 const DtsxOperator dtsx_database_source_operator = {.state_size = sizeof(Source),
+                                                    .prepare = prepare_source,
                                                     .open = open_source,
                                                     .claim = claim_piece,
                                                     .produce = produce_piece,

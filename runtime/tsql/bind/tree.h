@@ -177,7 +177,8 @@ struct Select {
   LIST(TermList) rows;
   LIST(Select *) operands;
   struct Epoch *epoch;
-  void *prepared; /* the backend's, for a query that the engine runs */
+  void *prepared;                        /* the backend's, for a query that the engine runs */
+  const struct Description *description; /* for a client that reads it */
 };
 
 /* A change is a query, and actions on its rows that the engine carries out. Their terms read one

@@ -1,9 +1,18 @@
 /* The DbDriver: runs a client's command batch by batch, stopping at each result set. */
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "runtime/core/run.h"
 #include "runtime/tsql/engine/engine.h"
 #include "runtime/tsql/types/cast.h"
+
+/* A result's columns, as a client sees them. */
+typedef struct Description {
+  DtsxColumn *columns;
+  SqlType *types;
+  size_t count;
+  uint64_t hash;
+} Description;
 
 typedef struct Command {
   DbCursor cursor;
@@ -20,7 +29,8 @@ typedef struct Command {
   /* The current result set is `rows`, or else the job's stream if it has one. */
   RowSet *rows;
   size_t next_row;
-  SqlType *types;
+  const Description *description;
+  Epoch *description_epoch; /* holds it, or is NULL */
 } Command;
 
 static Session *session_of(const Command *command) {
@@ -80,6 +90,7 @@ static void close_command(Command *command) {
   sql_close_frame(command->frame);
   rowset_close(command->rows);
   rowset_close(command->results.first);
+  sql_release_epoch(command->description_epoch);
   env_free(&command->job.failure);
   arena_reset(&command->arena);
   sql_free_command(session->spare_command);
@@ -186,16 +197,28 @@ static void drop_result(DtsxEnv *env, Command *command) {
   command->cursor.columns = NULL;
 }
 
-static void describe_result(Command *command, const Field *fields, size_t count) {
-  DtsxColumn *columns = ARENA_ARRAY(&command->arena, DtsxColumn, count);
-  command->types = ARENA_ARRAY(&command->arena, SqlType, count);
+static const Description *describe(Arena *arena, const Field *fields, size_t count) {
+  Description *result = ARENA_NEW(arena, Description);
+  *result = (Description){ARENA_ARRAY(arena, DtsxColumn, count), ARENA_ARRAY(arena, SqlType, count),
+                          count, 1};
   for (size_t i = 0; i < count; i++) {
-    columns[i] = (DtsxColumn){arena_string(&command->arena, fields[i].name ? fields[i].name : ""),
-                              sql_flow_type(fields[i].type)};
-    command->types[i] = fields[i].type;
+    DtsxColumn *column = &result->columns[i];
+    *column = (DtsxColumn){arena_string(arena, fields[i].name ? fields[i].name : ""),
+                           sql_flow_type(fields[i].type)};
+    result->types[i] = fields[i].type;
+    result->hash = XXH3_64bits_withSeed(column->name, strlen(column->name), result->hash);
+    result->hash = XXH3_64bits_withSeed(&column->type, sizeof column->type, result->hash);
   }
-  command->cursor.columns = columns;
-  command->cursor.column_count = count;
+  return result;
+}
+
+static void show_columns(Command *command, const Description *description, Epoch *held) {
+  sql_release_epoch(command->description_epoch);
+  command->description_epoch = held;
+  command->description = description;
+  command->cursor.columns = description->columns;
+  command->cursor.column_count = description->count;
+  command->cursor.shape = description->hash;
 }
 
 static bool take_result(DtsxEnv *env, Command *command) {
@@ -206,10 +229,12 @@ static bool take_result(DtsxEnv *env, Command *command) {
     command->results.first = rows->next;
     rows->next = NULL;
     command->next_row = 0;
-    describe_result(command, rows->fields.items, rows->fields.count);
+    show_columns(command, describe(&command->arena, rows->fields.items, rows->fields.count), NULL);
   } else if (command->job.stream) {
-    const Select *select = command->job.stream->scan.select;
-    describe_result(command, select->fields.items, select->shown);
+    Select *select = command->job.stream->select;
+    if (!select->description)
+      select->description = describe(&select->epoch->arena, select->fields.items, select->shown);
+    show_columns(command, select->description, sql_hold_epoch(select->epoch));
   }
   return command->cursor.columns != NULL;
 }
@@ -314,5 +339,5 @@ const DbDriver tsql_driver = {.execute = execute,
                               .close = sql_session_close};
 
 void tsql_print_cell(Buffer *out, const DbCursor *cursor, size_t column, const DtsxValue *value) {
-  sql_print_value(out, ((const Command *)cursor)->types[column], value);
+  sql_print_value(out, ((const Command *)cursor)->description->types[column], value);
 }

@@ -285,6 +285,7 @@ void sql_send_result(Results *results, RowSet *rows);
 /* A result set that is read while other statements run. If one of those would change what it sees,
  * its remaining rows are first read into memory. */
 struct Stream {
+  Select *select;
   Scan scan;
   Epoch *epoch;
   TableList reads;

@@ -31,7 +31,7 @@ static bool reads(const Stream *stream, const Table *table) {
 }
 
 static void spool(Stream *stream) {
-  const Select *select = stream->scan.select;
+  const Select *select = stream->select;
   if (stream->spooled || stream->is_being_read || backend_of(stream->scan.frame)->reads_snapshots)
     return;
   stream->spooled = rowset_open(select->fields.items, select->shown);
@@ -51,7 +51,8 @@ DtsxStatus sql_open_stream(DtsxEnv *env, Frame *frame, Select *select, TableList
   Scan scan;
   TRY(sql_open_statement_scan(env, frame, select, &scan));
   Stream *stream = frame->job->stream = memory_alloc(sizeof *stream);
-  *stream = (Stream){.scan = scan,
+  *stream = (Stream){.select = select,
+                     .scan = scan,
                      .epoch = sql_hold_epoch(frame->epoch),
                      .reads = tables,
                      .reads_anything = reads_anything,
@@ -68,7 +69,7 @@ DtsxStatus sql_open_stream(DtsxEnv *env, Frame *frame, Select *select, TableList
 DtsxStatus sql_read_stream(DtsxEnv *env, Stream *stream, DtsxValue *row, bool *found) {
   if (!stream->spooled) {
     stream->is_being_read = true;
-    DtsxStatus status = sql_scan(env, &stream->scan, row, stream->scan.select->shown, found);
+    DtsxStatus status = sql_scan(env, &stream->scan, row, stream->select->shown, found);
     stream->is_being_read = false;
     return status;
   }
