@@ -301,6 +301,7 @@ static Settings *parse(Builder builder, const Buffer *bytes) {
   xmlSetStructuredErrorFunc(NULL, NULL);
   if (!builder.failed && (!parser->wellFormed || !builder.root))
     on_error(&builder, &(xmlError){.level = XML_ERR_FATAL, .message = "it cannot be decoded"});
+  xmlFreeDoc(parser->myDoc); /* libxml2 makes one for the entities of a DOCTYPE */
   xmlFreeParserCtxt(parser);
   buffer_free(&builder.text);
   return builder.failed ? NULL : builder.root;

@@ -86,6 +86,7 @@ struct DtsxScope {
   struct Mark *mark;         /* where its progress is recorded, or NULL */
   const struct Event *event; /* a handler's */
   const Path *file;          /* a Foreach File loop's current one */
+  struct Turns *turns;       /* a Foreach loop's */
   int64_t start_nanoseconds;
   int64_t maximum_errors; /* 0 is no limit */
   atomic_int errors;
@@ -94,6 +95,14 @@ struct DtsxScope {
   bool is_scratch;
   bool did_work; /* a task has run that may have changed more than variables */
 };
+
+static inline void execution_lock(Execution *execution) {
+  run_lock(execution->run, &execution->lock);
+}
+
+static inline void execution_unlock(Execution *execution) {
+  run_unlock(execution->run, &execution->lock);
+}
 
 void workspace_free(Workspace *workspace);
 Workspace *workspace_below(Workspace *workspace);

@@ -73,8 +73,10 @@ DtsxResult instance_execute(DtsxScope *root) {
     return DTSX_FAILURE;
   }
   if (instance->execution->uses_only_servers && !instance->execution->options->serial &&
-      !keeps_session)
+      !keeps_session) {
     instance->spare_threads = (most > 0 ? most : machine_processors() + 2) - 1;
+    run_share(instance->execution->run);
+  }
   instance->has_begun = true;
   event_raise(root, &(Event){.kind = DTSX_PACKAGE_START});
   DtsxResult result = scope_execute(root);

@@ -19,10 +19,10 @@ void memo_note(Memo *memo, const Cell *cell) {
 static bool still_holds(const Memo *memo, Execution *execution) {
   const Reading *readings = (const void *)memo->readings.bytes;
   bool holds = memo->result && !memo->is_volatile;
-  pthread_mutex_lock(&execution->lock);
+  execution_lock(execution);
   for (size_t i = 0; i < memo->readings.size / sizeof *readings; i++)
     holds &= readings[i].cell->stamp == readings[i].stamp;
-  pthread_mutex_unlock(&execution->lock);
+  execution_unlock(execution);
   return holds;
 }
 

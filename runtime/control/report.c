@@ -135,6 +135,13 @@ static bool is_unobserved(const DtsxScope *scope) {
   return scope->in_loop && !report->log && !report->summary_file && !report->shows_table;
 }
 
+int64_t report_clock(const DtsxScope *scope) {
+  if (!is_unobserved(scope))
+    return machine_nanoseconds();
+  const DtsxScope *above = scope_above(scope);
+  return MAX(machine_rough_nanoseconds(), above->start_nanoseconds);
+}
+
 void report_end(DtsxScope *scope, DtsxResult result) {
   if (is_unobserved(scope))
     return;

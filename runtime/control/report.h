@@ -13,6 +13,9 @@ ExitCode report_close(Execution *execution, ExitCode code);
 /* A record for each of a package's executables, which all its calls share. */
 struct TaskRecord *report_records(Execution *execution, const DtsxPackage *package);
 
+/* When the scope starts, as exactly as anything will show it. */
+int64_t report_clock(const DtsxScope *scope);
+
 void report_start(DtsxScope *scope);
 void report_end(DtsxScope *scope, DtsxResult result);
 void report_disabled(DtsxScope *scope);

@@ -63,7 +63,7 @@ static bool lets_pass(DtsxScope *child, int32_t number, DtsxResult result) {
 static void run_child(Schedule *schedule, int32_t position, Workspace *workspace) {
   DtsxScope *container = schedule->container;
   const DtsxExecutable *child = container->executable->children[position];
-  pthread_mutex_t *lock = &container->instance->execution->lock;
+  Execution *execution = container->instance->execution;
   DtsxScope scope = scope_inside(container, child, workspace);
   Mark *mark = scope.mark = schedule->marks ? &schedule->marks[position] : NULL;
   DtsxResult result = track_execute(&scope);
@@ -73,13 +73,13 @@ static void run_child(Schedule *schedule, int32_t position, Workspace *workspace
     const DtsxConstraint *constraint = &child->constraints[i];
     int errors = container->errors;
     bool passes = lets_pass(&scope, i, result);
-    pthread_mutex_lock(lock);
+    execution_lock(execution);
     if (mark && mark->facts.finished && mark->held.size == (size_t)i && container->errors == errors)
       buffer_add_byte(&mark->held, passes);
     int32_t *awaited = &schedule->awaited[constraint->to];
     if (passes && *awaited != STARTED && (!constraint->logical_and || --*awaited == 0))
       enqueue(schedule, constraint->to);
-    pthread_mutex_unlock(lock);
+    execution_unlock(execution);
   }
 }
 
@@ -110,9 +110,9 @@ static void run_ready_children(Schedule *schedule, Workspace *workspace) {
     int32_t child = schedule->queue[schedule->first++];
     schedule->running++;
     add_thread_if_useful(schedule);
-    pthread_mutex_unlock(&execution->lock);
+    execution_unlock(execution);
     run_child(schedule, child, workspace);
-    pthread_mutex_lock(&execution->lock);
+    execution_lock(execution);
     schedule->running--;
     if (schedule->threads.size)
       pthread_cond_broadcast(&execution->branch_ended);
@@ -123,10 +123,10 @@ static void *run_extra_thread(void *argument) {
   Schedule *schedule = argument;
   Instance *instance = schedule->container->instance;
   Workspace workspace = {.env = run_env(instance->execution->run)};
-  pthread_mutex_lock(&instance->execution->lock);
+  execution_lock(instance->execution);
   run_ready_children(schedule, &workspace);
   instance->spare_threads++;
-  pthread_mutex_unlock(&instance->execution->lock);
+  execution_unlock(instance->execution);
   workspace_free(&workspace);
   return NULL;
 }
@@ -148,11 +148,11 @@ DtsxStatus dtsx_run_children(DtsxScope *scope, DtsxEnv *env) {
   }
 
   Workspace *workspace = workspace_below(scope->workspace);
-  pthread_mutex_lock(&execution->lock);
+  execution_lock(execution);
   for (run_ready_children(&schedule, workspace); schedule.running;
        run_ready_children(&schedule, workspace))
     pthread_cond_wait(&execution->branch_ended, &execution->lock);
-  pthread_mutex_unlock(&execution->lock);
+  execution_unlock(execution);
 
   for (size_t i = 0; i < schedule.threads.size / sizeof(pthread_t); i++)
     pthread_join(((pthread_t *)(void *)schedule.threads.bytes)[i], NULL);

@@ -3,7 +3,6 @@
 
 #include "runtime/control/event.h"
 #include "runtime/control/report.h"
-#include "runtime/core/machine.h"
 #include "runtime/tasks/replacement.h"
 
 enum { TRANSACTION_NOT_SUPPORTED, TRANSACTION_SUPPORTED, TRANSACTION_REQUIRED };
@@ -64,23 +63,23 @@ DtsxScope scope_inside(DtsxScope *parent, const DtsxExecutable *executable, Work
 
 bool scope_has_deferred(DtsxScope *scope, ScopeAction *action, const void *data) {
   enum { RECENT = 32 };
-  pthread_mutex_t *lock = &scope->instance->execution->lock;
-  pthread_mutex_lock(lock);
+  Execution *execution = scope->instance->execution;
+  execution_lock(execution);
   const Buffer *list = &scope->workspace->deferred;
   const Deferred *actions = (const Deferred *)(const void *)list->bytes;
   size_t count = list->size / sizeof *actions;
   bool has = false;
   for (size_t i = count - MIN(count, (size_t)RECENT); i < count; i++)
     has |= actions[i].action == action && actions[i].data == data;
-  pthread_mutex_unlock(lock);
+  execution_unlock(execution);
   return has;
 }
 
 void scope_defer(DtsxScope *scope, ScopeAction *action, void *data) {
-  pthread_mutex_t *lock = &scope->instance->execution->lock;
-  pthread_mutex_lock(lock);
+  Execution *execution = scope->instance->execution;
+  execution_lock(execution);
   buffer_add(&scope->workspace->deferred, &(Deferred){action, data}, sizeof(Deferred));
-  pthread_mutex_unlock(lock);
+  execution_unlock(execution);
 }
 
 /* The first fault is the one that is kept; actions work in an env of their own so as to spare it.
@@ -254,7 +253,7 @@ DtsxResult scope_execute(DtsxScope *scope) {
   Consequences consequences = {.forced_result = RESULT_NOT_FORCED};
   DtsxResult result = DTSX_SUCCESS;
   bool is_disabled = false;
-  scope->start_nanoseconds = machine_nanoseconds();
+  scope->start_nanoseconds = report_clock(scope);
   scope->maximum_errors = 1;
   DtsxStatus status = scope_is_disabled(scope, &is_disabled);
   if (is_disabled) {

@@ -50,11 +50,11 @@ DtsxStatus dtsx_slot_read(DtsxScope *scope, const DtsxSlot *slot, DtsxValue *out
   }
   Instance *instance = scope->instance;
   const Cell *cell = &instance->cells[slot->index];
-  pthread_mutex_lock(&instance->execution->lock);
+  execution_lock(instance->execution);
   *out = value_keep(&env->arena, slot->type.kind, &cell->value);
   note_reading(scope, slot->type.kind == DT_OBJECT ? NULL : cell);
   Shared *loan = slot->type.kind == DT_OBJECT ? shared_retain(out->object) : NULL;
-  pthread_mutex_unlock(&instance->execution->lock);
+  execution_unlock(instance->execution);
   if (loan)
     scope_release_later(scope, loan);
   return DTSX_OK;
@@ -86,7 +86,7 @@ static DtsxStatus convert(DtsxScope *scope, const DtsxType *from, const DtsxType
 static bool store(Instance *instance, const DtsxSlot *slot, DtsxValue value) {
   Cell *cell = &instance->cells[slot->index];
   Shared *old = NULL;
-  pthread_mutex_lock(&instance->execution->lock);
+  execution_lock(instance->execution);
   bool changed = value.high != cell->value.high;
   if (kind_borrows(slot->type.kind)) {
     size_t size = (size_t)value.size;
@@ -100,7 +100,7 @@ static bool store(Instance *instance, const DtsxSlot *slot, DtsxValue value) {
   }
   cell->value = value;
   cell->stamp = ++instance->last_stamp;
-  pthread_mutex_unlock(&instance->execution->lock);
+  execution_unlock(instance->execution);
   shared_release(old);
   return changed;
 }
@@ -172,10 +172,10 @@ DtsxStatus slot_assign_text(DtsxScope *scope, const DtsxSlot *slot, const char *
 
 int64_t slot_stamp(DtsxScope *scope, const DtsxSlot *slot) {
   Instance *instance = scope->instance;
-  pthread_mutex_lock(&instance->execution->lock);
+  execution_lock(instance->execution);
   int64_t stamp = instance->cells[slot->index].stamp;
   note_reading(scope, &instance->cells[slot->index]);
-  pthread_mutex_unlock(&instance->execution->lock);
+  execution_unlock(instance->execution);
   return stamp;
 }
 

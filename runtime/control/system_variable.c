@@ -39,10 +39,10 @@ static const char *random_guid(Arena *arena) {
 static DtsxValue execution_id(DtsxScope *owner, Arena *arena) {
   (void)arena;
   Instance *instance = owner->instance;
-  pthread_mutex_lock(&instance->execution->lock);
+  execution_lock(instance->execution);
   if (!instance->id)
     instance->id = random_guid(&instance->arena);
-  pthread_mutex_unlock(&instance->execution->lock);
+  execution_unlock(instance->execution);
   return value_string(instance->id);
 }
 

@@ -49,8 +49,16 @@ int64_t machine_memory(void) {
   return cgroup_limit("memory.max", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
-int64_t machine_nanoseconds(void) {
+static int64_t read_clock(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+int64_t machine_nanoseconds(void) {
+  return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t machine_rough_nanoseconds(void) {
+  return read_clock(CLOCK_MONOTONIC_COARSE);
 }

@@ -10,4 +10,7 @@ int64_t machine_memory(void);
 /* Never goes back; for measuring how long things take. */
 int64_t machine_nanoseconds(void);
 
+/* The same, but cheaper and up to a few milliseconds behind. */
+int64_t machine_rough_nanoseconds(void);
+
 #endif

@@ -1,6 +1,5 @@
 #include "runtime/core/run.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -27,6 +26,8 @@ struct Run {
   _Atomic(OpenService *) services;
   _Atomic(OpenService *) recent[RECENT_SERVICES]; /* by the address of the Service */
   _Atomic int64_t group_start;
+  bool is_shared;
+  atomic_bool has_warned;
   Arena arena;
   LIST(PostponedWarning) warnings;
 };
@@ -96,6 +97,21 @@ void *run_service(Run *run, const Service *service) {
   return state;
 }
 
+void run_lock(const Run *run, pthread_mutex_t *lock) {
+  if (run->is_shared)
+    pthread_mutex_lock(lock);
+}
+
+void run_unlock(const Run *run, pthread_mutex_t *lock) {
+  if (run->is_shared)
+    pthread_mutex_unlock(lock);
+}
+
+void run_share(Run *run) {
+  if (!run->is_shared)
+    run->is_shared = true;
+}
+
 DtsxStatus run_flush(DtsxEnv *env) {
   for (OpenService *open = env->run->services; open; open = open->older)
     if (open->service->flush)
@@ -125,7 +141,7 @@ DtsxStatus run_commit(DtsxEnv *env) {
 }
 
 DtsxStatus run_end_turn(DtsxEnv *env) {
-  if (machine_nanoseconds() - env->run->group_start < COMMIT_GROUP_NANOSECONDS)
+  if (machine_rough_nanoseconds() - env->run->group_start < COMMIT_GROUP_NANOSECONDS)
     return DTSX_OK;
   return run_end_group(env);
 }
@@ -140,11 +156,14 @@ bool run_allows(const Run *run, DiagCode code) {
 void run_postpone_warning(Run *run, DiagCode code, const char *message) {
   pthread_mutex_lock(&run->lock);
   LIST_ADD(&run->arena, run->warnings, (PostponedWarning){code, message});
+  run->has_warned = true;
   pthread_mutex_unlock(&run->lock);
 }
 
 bool run_take_warning(DtsxEnv *env) {
   Run *run = env->run;
+  if (!run->has_warned)
+    return false;
   pthread_mutex_lock(&run->lock);
   bool has_one = run->warnings.count > 0;
   if (has_one) {

@@ -2,6 +2,8 @@
 #ifndef RUNTIME_CORE_RUN_H
 #define RUNTIME_CORE_RUN_H
 
+#include <pthread.h>
+
 #include "runtime/core/options.h"
 
 /* State that a part of the runtime keeps for a whole run, such as open files or databases. It is
@@ -34,6 +36,13 @@ const RunOptions *run_options(const Run *run);
 DtsxEnv run_env(Run *run);
 
 void *run_service(Run *run, const Service *service);
+
+/* For what only tasks use: these do nothing while all tasks run on one thread, which makes the
+ * turns of a loop much cheaper. Call run_share, with no such lock held, before a second thread
+ * joins in. */
+void run_lock(const Run *run, pthread_mutex_t *lock);
+void run_unlock(const Run *run, pthread_mutex_t *lock);
+void run_share(Run *run);
 
 /* path_resolve calls it, so whoever has a new Path sees all that the run has written. */
 DtsxStatus run_flush(DtsxEnv *env);

@@ -99,6 +99,10 @@ DtsxStatus database_pool(DtsxScope *scope, const DtsxConnection *connection, Poo
   return unlock_with(pools, status);
 }
 
+const Route *pool_route(const Pool *pool) {
+  return &pool->route;
+}
+
 DtsxStatus dtsx_database_check(DtsxScope *scope, const DtsxConnection *connection) {
   Pool *pool;
   return database_pool(scope, connection, &pool);

@@ -15,6 +15,7 @@ DtsxStatus database_open(DtsxScope *scope, const DtsxConnection *connection, DbS
 /* The same in two steps. The pool lasts as long as the run, and follows from slots alone. */
 typedef struct Pool Pool;
 DtsxStatus database_pool(DtsxScope *scope, const DtsxConnection *connection, Pool **pool);
+const Route *pool_route(const Pool *pool);
 DtsxStatus database_open_pool(DtsxScope *scope, const DtsxConnection *connection, Pool *pool,
                               DbSession **session);
 

@@ -20,7 +20,9 @@ typedef struct DbCursor {
   DbSession *session;
   const DtsxColumn *columns; /* as the database types them */
   size_t column_count;
-  uint64_t shape; /* a hash of the columns, for a driver that knows it cheaply; else 0 */
+  uint64_t shape;     /* a hash of the columns, for a driver that knows it cheaply; else 0 */
+  bool is_repeatable; /* the command is one query, which follows from its parameters and the tables
+                       */
 
   /* Set for a result whose cells have no common type; see DbCommand.expected. Its rows then hold
    * what only this can read, as `how->to` and on any thread, and their origin in cell -1. */

@@ -24,6 +24,23 @@ struct DtsxProvider {
                       Route *route);
 };
 
+typedef struct DbAnswer {
+  const DtsxValue *cells; /* row after row */
+  size_t row_count;
+} DbAnswer;
+
+/* A command whose cursor was repeatable, to be run several times. */
+typedef struct DbRepeats {
+  DbCommand command; /* `count` sets of its parameters lie end to end */
+  uint64_t version;  /* of the database when it was last run */
+  DbAnswer *answers;
+  size_t count;
+
+  const DtsxColumn *columns; /* these three become those of its cursor */
+  size_t column_count;
+  uint64_t shape;
+} DbRepeats;
+
 struct DbEngine {
   /* Refuses, without reaching a server, a route that cannot work. May be NULL. */
   DtsxStatus (*check)(DtsxEnv *env, const Route *route);
@@ -37,6 +54,12 @@ struct DbEngine {
   /* A transaction of the package's. `begin` is NULL if the engine has none. */
   DtsxStatus (*begin)(DtsxEnv *env, DbSession *session, int64_t *transaction);
   DtsxStatus (*end)(DtsxEnv *env, DbSession *session, int64_t transaction, bool keep);
+
+  /* For read_ahead.h; both may be NULL. The version changes whenever a query's answer may have.
+   * `repeat` works on any thread, in the env's arena, and lowers `count` to the answers that it has
+   * made: it stops, with no fault, where a query fails or they grow large. */
+  uint64_t (*version)(Run *run);
+  void (*repeat)(DtsxEnv *env, DbSession *session, DbRepeats *repeats);
 
   /* Its transactions nest and cover all its sessions, so each task gets one of its own. */
   bool nests_transactions;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -30,6 +29,7 @@ typedef struct Outputs {
 } Outputs;
 
 struct Output {
+  const Run *run;
   Outputs *owner;
   Output *older;
   Arena arena;
@@ -160,7 +160,7 @@ static DtsxStatus retire(DtsxEnv *env, Output *output) {
 /* A stream stays open until the run ends: closing a FIFO would end its reader's input. */
 static DtsxStatus settle_idle_files(DtsxEnv *env, Outputs *outputs, bool commit) {
   DtsxStatus status = DTSX_OK;
-  pthread_mutex_lock(&outputs->lock);
+  run_lock(env->run, &outputs->lock);
   for (Output *output = outputs->newest, *older; output && status == DTSX_OK; output = older) {
     older = output->older;
     if (output->in_use)
@@ -171,7 +171,7 @@ static DtsxStatus settle_idle_files(DtsxEnv *env, Outputs *outputs, bool commit)
     else if (!flush(output))
       status = fail(env, output);
   }
-  pthread_mutex_unlock(&outputs->lock);
+  run_unlock(env->run, &outputs->lock);
   return status;
 }
 
@@ -275,9 +275,9 @@ static const char *follow_link(Arena *arena, const char *path) {
   return is_link && realpath(path, real) ? arena_string(arena, real) : path;
 }
 
-static Output *add_output(Outputs *outputs, const Path *path, const char *target) {
+static Output *add_output(const Run *run, Outputs *outputs, const Path *path, const char *target) {
   Output *output = memory_alloc(sizeof *output);
-  *output = (Output){.owner = outputs, .older = outputs->newest, .descriptor = -1};
+  *output = (Output){.run = run, .owner = outputs, .older = outputs->newest, .descriptor = -1};
   Arena *arena = &output->arena;
   output->path = (Path){arena_string(arena, path->written), arena_string(arena, path->local),
                         arena_string(arena, path->shown)};
@@ -304,7 +304,7 @@ static DtsxStatus find_or_start(DtsxEnv *env, Outputs *outputs, const Path *path
     if (same || (!output->in_use && ++idle >= MOST_IDLE_FILES))
       TRY(retire(env, output));
   }
-  Output *output = add_output(outputs, path, target);
+  Output *output = add_output(env->run, outputs, path, target);
   if (!start(output, mode)) {
     fail(env, output);
     destroy(output);
@@ -317,16 +317,17 @@ static DtsxStatus find_or_start(DtsxEnv *env, Outputs *outputs, const Path *path
 DtsxStatus output_open(DtsxEnv *env, const Path *path, OutputMode mode, Output **output) {
   Outputs *outputs = run_service(env->run, &output_service);
   *output = NULL;
-  pthread_mutex_lock(&outputs->lock);
+  run_lock(env->run, &outputs->lock);
   DtsxStatus status = find_or_start(env, outputs, path, mode, output);
   if (*output)
     begin_use(*output);
-  pthread_mutex_unlock(&outputs->lock);
+  run_unlock(env->run, &outputs->lock);
   return status;
 }
 
-static Output *reopen(Outputs *outputs, const char *key, OutputMode mode) {
-  pthread_mutex_lock(&outputs->lock);
+static Output *reopen(DtsxEnv *env, const char *key, OutputMode mode) {
+  Outputs *outputs = run_service(env->run, &output_service);
+  run_lock(env->run, &outputs->lock);
   Output *output = outputs->newest;
   while (output && (output->in_use || !output->key || strcmp(output->key, key) != 0))
     output = output->older;
@@ -334,7 +335,7 @@ static Output *reopen(Outputs *outputs, const char *key, OutputMode mode) {
     begin_use(output);
   else
     output = NULL;
-  pthread_mutex_unlock(&outputs->lock);
+  run_unlock(env->run, &outputs->lock);
   return output;
 }
 
@@ -345,7 +346,7 @@ DtsxStatus output_open_connection(DtsxScope *scope, const DtsxConnection *connec
   const char *key = connection_target(scope, connection);
   if (!key)
     TRY(connection_string(scope, connection, &key));
-  *output = reopen(run_service(env->run, &output_service), key, mode);
+  *output = reopen(env, key, mode);
   if (*output)
     return DTSX_OK;
   Path path;
@@ -414,8 +415,9 @@ static bool undo_use(Output *output) {
 void output_close(Output *output) {
   if (!output)
     return;
+  const Run *run = output->run;
   Outputs *outputs = output->owner;
-  pthread_mutex_lock(&outputs->lock);
+  run_lock(run, &outputs->lock);
   output->in_use = false;
   if (output->is_new) {
     unlink(output->target);
@@ -423,7 +425,7 @@ void output_close(Output *output) {
   }
   if (output->method == BY_RENAMING || output->is_new || (!output->kept && !undo_use(output)))
     destroy(output);
-  pthread_mutex_unlock(&outputs->lock);
+  run_unlock(run, &outputs->lock);
 }
 
 DtsxStatus output_write_file(DtsxEnv *env, const Path *path, OutputMode mode, const void *bytes,

@@ -1,6 +1,5 @@
 /* A piece's way along the paths. Emitted rows are queued, not passed on in a nested call, so no
  * operator is ever re-entered and a long flow needs no deep stack. */
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "runtime/core/progress.h"
@@ -31,11 +30,11 @@ static const Service lane_pool = {
 
 static RunningLane *take_lane(Run *run) {
   LanePool *pool = run_service(run, &lane_pool);
-  pthread_mutex_lock(&pool->lock);
+  run_lock(run, &pool->lock);
   RunningLane *lane = pool->spare;
   if (lane)
     pool->spare = lane->next_spare;
-  pthread_mutex_unlock(&pool->lock);
+  run_unlock(run, &pool->lock);
   if (!lane) {
     lane = memory_zeroed(1, sizeof *lane);
     lane->lane.env = run_env(run);
@@ -62,14 +61,14 @@ RunningLane *lane_start(Execution *execution, int32_t index) {
 
 void lanes_give_back(Execution *execution) {
   LanePool *pool = run_service(execution->env->run, &lane_pool);
-  pthread_mutex_lock(&pool->lock);
+  run_lock(execution->env->run, &pool->lock);
   for (int32_t i = execution->lane_count - 1; i >= 0; i--) {
     if (execution->lanes[i]) {
       execution->lanes[i]->next_spare = pool->spare;
       pool->spare = execution->lanes[i];
     }
   }
-  pthread_mutex_unlock(&pool->lock);
+  run_unlock(execution->env->run, &pool->lock);
 }
 
 DtsxValue **flow_new_rows(Node *node, Lane *lane, int32_t output, size_t count) {

@@ -161,6 +161,7 @@ static void start_helpers(Pump *pump) {
   int32_t wanted = pump->execution->worker_count - 1;
   pump->helpers = memory_zeroed((size_t)wanted, sizeof *pump->helpers);
   lock(pump);
+  run_share(pump->execution->env->run);
   for (; pump->helper_count < wanted; pump->helper_count++) {
     Worker *helper = &pump->helpers[pump->helper_count];
     *helper = (Worker){

@@ -35,9 +35,9 @@ Mark *marks_inside(DtsxScope *scope, size_t count) {
   if (!mark || scope->transaction || mark->facts.keeps_session)
     return NULL;
   if (mark->child_count != count) {
-    pthread_mutex_lock(&scope->instance->execution->lock);
+    execution_lock(scope->instance->execution);
     mark_make_children(mark, count);
-    pthread_mutex_unlock(&scope->instance->execution->lock);
+    execution_unlock(scope->instance->execution);
   }
   return mark->children;
 }

@@ -19,9 +19,9 @@ void move_note_use(DtsxScope *scope, const Path *path) {
   Restart *restart = execution->restart;
   if (!restart || !scope->instance->has_begun)
     return;
-  pthread_mutex_lock(&execution->lock);
+  execution_lock(execution);
   restart->used_files[restart->used_file_count++ % REMEMBERED_FILES] = hash_of(path);
-  pthread_mutex_unlock(&execution->lock);
+  execution_unlock(execution);
 }
 
 /* A file that is moved before it is loaded must not be moved by the next run, which would miss it.
@@ -77,7 +77,7 @@ DtsxStatus move_recorded(DtsxScope *scope, MoveAction *perform, const Path *from
   bool exists = identify(from->local, &move.identity);
   if (scope->mark && scope->mark->facts.is_moving && !exists && (!to || path_exists(to)))
     return DTSX_OK;
-  pthread_mutex_lock(&execution->lock);
+  execution_lock(execution);
   if (scope->mark)
     scope->mark->facts.is_moving = exists;
   if (exists && !execution->transactions && forget_use(execution->restart, from)) {
@@ -85,15 +85,15 @@ DtsxStatus move_recorded(DtsxScope *scope, MoveAction *perform, const Path *from
     move.to = to ? absolute(&snapshot->arena, to->local) : "";
     LIST_ADD(&snapshot->arena, snapshot->moves, move);
   }
-  pthread_mutex_unlock(&execution->lock);
+  execution_unlock(execution);
   TRY(perform(scope_env(scope), from, to, overwrite));
-  pthread_mutex_lock(&execution->lock);
+  execution_lock(execution);
   drop_moves(snapshot, absolute(&scope_env(scope)->arena, from->local));
   if (!snapshot->moves.count) {
     snapshot->moves.items = NULL;
     arena_reset(&snapshot->arena);
   }
-  pthread_mutex_unlock(&execution->lock);
+  execution_unlock(execution);
   return DTSX_OK;
 }
 

@@ -23,11 +23,11 @@ static bool has_progress(const Snapshot *snapshot) {
 static bool make_frame(Restart *restart, Buffer *frame, bool *whole) {
   *whole =
       !restart->saved_size || restart->saved_size > MAX(SMALLEST_REWRITE, 4 * restart->whole_size);
-  pthread_mutex_lock(&restart->execution->lock);
+  execution_lock(restart->execution);
   bool is_due = restart->saved_size || has_progress(&restart->snapshot);
   if (is_due)
     snapshot_write(&restart->snapshot, *whole, frame);
-  pthread_mutex_unlock(&restart->execution->lock);
+  execution_unlock(restart->execution);
   restart->saved_size = frame->size + (*whole ? 0 : restart->saved_size);
   restart->whole_size = *whole ? frame->size : restart->whole_size;
   return is_due;

@@ -3,10 +3,6 @@
 #include "runtime/restart/restart.h"
 #include "runtime/restart/shard.h"
 
-static pthread_mutex_t *lock_of(const DtsxScope *scope) {
-  return &scope->instance->execution->lock;
-}
-
 DtsxStatus track_enter_package(DtsxScope *root, bool keeps_session) {
   Mark *mark = root->mark;
   Instance *instance = root->instance;
@@ -18,13 +14,13 @@ DtsxStatus track_enter_package(DtsxScope *root, bool keeps_session) {
                     "cannot resume: %s has changed since the run that stopped",
                     instance->package->file);
   TRY(snapshot_restore_variables(root));
-  pthread_mutex_lock(lock_of(root));
+  execution_lock(root->instance->execution);
   mark->instance = instance;
   mark->hash.size = 0;
   buffer_add_string(&mark->hash, instance->package->hash);
   mark->facts.keeps_session = keeps_session;
   mark->facts.did_work |= keeps_session;
-  pthread_mutex_unlock(lock_of(root));
+  execution_unlock(root->instance->execution);
   return DTSX_OK;
 }
 
@@ -32,10 +28,10 @@ void track_leave_package(DtsxScope *root) {
   Mark *mark = root->mark;
   if (!mark || !mark->instance)
     return;
-  pthread_mutex_lock(lock_of(root));
+  execution_lock(root->instance->execution);
   snapshot_take_variables(mark);
   mark->instance = NULL;
-  pthread_mutex_unlock(lock_of(root));
+  execution_unlock(root->instance->execution);
 }
 
 /* What a server has done, and what forced a commit, cannot be undone, so it is recorded at once.
@@ -69,11 +65,11 @@ DtsxResult track_execute(DtsxScope *scope) {
   DtsxResult result = scope_execute(scope);
   if (is_to_be_repeated(scope, result) || shard_stops_after(scope))
     return result;
-  pthread_mutex_lock(lock_of(scope));
+  execution_lock(scope->instance->execution);
   mark->facts.did_work |= scope->did_work;
   mark->facts.passed_errors |= scope->errors > 0;
   mark_finish(mark, result);
-  pthread_mutex_unlock(lock_of(scope));
+  execution_unlock(scope->instance->execution);
   if (!must_be_saved_now(scope, commits))
     return result;
   DtsxScope scratch = scope_scratch(scope->parent, scope->workspace);
@@ -96,29 +92,29 @@ static void end_turn(DtsxScope *loop) {
 void track_set_phase(DtsxScope *loop, LoopPhase phase) {
   if (!loop_mark(loop))
     return;
-  pthread_mutex_lock(lock_of(loop));
+  execution_lock(loop->instance->execution);
   if (phase == LOOP_BEFORE_TEST)
     end_turn(loop);
   loop->mark->facts.phase = phase;
-  pthread_mutex_unlock(lock_of(loop));
+  execution_unlock(loop->instance->execution);
 }
 
 void track_begin_item(DtsxScope *loop, uint64_t item) {
   if (!loop_mark(loop))
     return;
-  pthread_mutex_lock(lock_of(loop));
+  execution_lock(loop->instance->execution);
   mark_fold(loop->mark);
   loop->mark->facts.item = item;
-  pthread_mutex_unlock(lock_of(loop));
+  execution_unlock(loop->instance->execution);
 }
 
 void track_end_item(DtsxScope *loop, bool is_gone) {
   Mark *mark = loop_mark(loop);
   if (!mark)
     return;
-  pthread_mutex_lock(lock_of(loop));
+  execution_lock(loop->instance->execution);
   end_turn(loop);
   if (!is_gone)
     buffer_add(&mark->items, &mark->facts.item, sizeof mark->facts.item);
-  pthread_mutex_unlock(lock_of(loop));
+  execution_unlock(loop->instance->execution);
 }

@@ -5,7 +5,7 @@
 #include "runtime/core/progress.h"
 #include "runtime/restart/shard.h"
 #include "runtime/restart/track.h"
-#include "runtime/tasks/enumerator.h"
+#include "runtime/tasks/turns.h"
 #include "runtime/value/compare.h"
 
 static DtsxScope between_turns(DtsxScope *loop) {
@@ -143,20 +143,24 @@ static DtsxStatus resume_items(DtsxScope *loop, Map *finished) {
 DtsxStatus dtsx_foreach_loop(DtsxScope *scope, const DtsxForeachLoop *loop) {
   if (!scope->in_loop)
     scope_defer(scope, end_progress, NULL);
-  DtsxItems items = {0};
+  Turns *turns = scope->turns = ARENA_NEW(&scope_env(scope)->arena, Turns);
+  *turns = (Turns){.scope = scope, .loop = loop};
+  const DtsxItems *items = &turns->items;
   Map finished = {0};
-  TRY(loop->enumerate(scope, loop->spec, &items));
+  TRY(loop->enumerate(scope, loop->spec, &turns->items));
   TRY(resume_items(scope, &finished));
-  for (size_t i = 0; i < items.list.count && may_go_on(scope); i++) {
-    const Item *item = &items.list.items[i];
+  for (size_t i = 0; i < items->list.count && may_go_on(scope); i++) {
+    const Item *item = &items->list.items[i];
     uint64_t hash = item_hash(item);
     size_t *times_finished = map_find(&finished, &hash, sizeof hash);
     if (times_finished && *times_finished) {
       --*times_finished;
     } else if (shard_takes(scope, hash)) {
       scope->file = item->file;
+      turns->index = i;
       if (!scope->in_loop)
-        progress_turn(scope_env(scope)->run, item->file ? "file" : "item", i + 1, items.list.count);
+        progress_turn(scope_env(scope)->run, item->file ? "file" : "item", i + 1,
+                      items->list.count);
       track_begin_item(scope, hash);
       if (!map_item(scope, loop, item, i + 1))
         return DTSX_FAILED;

@@ -5,7 +5,7 @@
 #ifndef RUNTIME_TSQL_TSQL_H
 #define RUNTIME_TSQL_TSQL_H
 
-#include "runtime/db/driver.h"
+#include "runtime/db/engine.h"
 #include "runtime/tsql/types/type.h"
 
 typedef struct Catalog Catalog;
@@ -20,6 +20,9 @@ extern const DbDriver tsql_driver;
 /* Makes a session as new: no temporary tables, SET options or transaction, and its first catalog.
  * Translated statements are kept. */
 DtsxStatus tsql_reset(DtsxEnv *env, DbSession *base);
+
+/* As DbEngine.repeat, without regard to the version. */
+void tsql_repeat(DtsxEnv *env, DbSession *session, DbRepeats *repeats);
 
 bool tsql_in_transaction(const DbSession *session);
 

@@ -7,6 +7,7 @@
 #include "runtime/value/date.h"
 #include "runtime/value/decimal.h"
 #include "runtime/value/format.h"
+#include "runtime/value/text.h"
 
 #define FROM(family) (1u << FAMILY_##family)
 #define FROM_NUMBERS (FROM(INTEGER) | FROM(REAL) | FROM(DECIMAL))
@@ -181,8 +182,22 @@ static DtsxStatus convert(Conversion *conversion, int32_t locale) {
   return family == FAMILY_NONE ? DTSX_OK : targets[family].convert(conversion);
 }
 
+/* The commonest conversions change nothing. */
+static bool is_kept_as_it_is(const DtsxConversion *how, const DtsxValue *value) {
+  DtsxKind from = how->from.kind, to = how->to.kind;
+  if (from == DT_I4 || from == DT_I8)
+    return to == DT_I8 || (to == DT_I4 && value->integer == (int32_t)value->integer);
+  return (from == DT_WSTR || from == DT_STR) && value->size <= how->to.length &&
+         (to == DT_WSTR ||
+          (to == DT_STR && text_is_ascii(value->bytes, (size_t)MAX(value->size, 0))));
+}
+
 DtsxStatus dtsx_convert(DtsxEnv *env, const DtsxConversion *how, const DtsxValue *in,
                         DtsxValue *out) {
+  if (is_kept_as_it_is(how, in)) {
+    *out = *in;
+    return DTSX_OK;
+  }
   Conversion conversion = {env, &how->from, &how->to, NULL, how->fast_parse, *in, out};
   return convert(&conversion, how->locale);
 }

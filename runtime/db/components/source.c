@@ -1,6 +1,7 @@
 /* The OLE DB, ADO.NET, ODBC and Excel sources. Rows are fetched one piece at a time, unless the
  * database offers them in parts, and converted to the package's types on any thread. */
 #include "runtime/db/command.h"
+#include "runtime/db/read_ahead.h"
 #include "runtime/db/sql_text.h"
 #include "runtime/flow/operator.h"
 #include "runtime/value/convert.h"
@@ -47,12 +48,9 @@ typedef struct Source {
   bool at_end;
 } Source;
 
-static DtsxStatus read_query(Node *node, const DbSession *session) {
+static DtsxStatus spell_table_query(Node *node, const DbSession *session) {
   const DtsxDatabaseSource *spec = node->spec;
   Source *source = node->state;
-  source->place = "result row";
-  if (spec->query)
-    return slot_string(node->scope, spec->query, &source->command.sql);
   const char *table;
   TRY(slot_string(node->scope, spec->table, &table));
   Arena *arena = &node->env->arena;
@@ -134,6 +132,7 @@ static DtsxStatus prepare_source(Node *node) {
   const DtsxDatabaseSource *spec = node->spec;
   Source *source = node->state;
   Arena *arena = &node->env->arena;
+  source->place = "result row";
   source->match = ARENA_NEW(arena, Match);
   source->match->columns = ARENA_ARRAY(arena, SourceColumn, (size_t)spec->column_count);
   source->match->copied.items = ARENA_ARRAY(arena, int32_t, (size_t)spec->column_count);
@@ -149,17 +148,28 @@ static DtsxStatus prepare_source(Node *node) {
   return database_pool(node->scope, spec->connection, &source->pool);
 }
 
-static DtsxStatus open_source(Node *node) {
+static DtsxStatus run_query(Node *node, const Question *question) {
   const DtsxDatabaseSource *spec = node->spec;
   Source *source = node->state;
   DbSession *session;
   TRY(database_open_pool(node->scope, spec->connection, source->pool, &session));
-  TRY(read_query(node, session));
-  TRY(command_prepare(node->scope, &source->command, spec->timeout, spec->parameters,
-                      (size_t)spec->parameter_count));
+  if (!spec->query)
+    TRY(spell_table_query(node, session));
   TRY(session->driver->execute(node->env, session, &source->command, &source->cursor, NULL));
   if (!source->cursor)
     return env_fail(node->env, DTSX_FAILED, DIAG_NO_RESULT, "the source's SQL gave no result set");
+  return read_ahead_note(node->scope, question, source->cursor);
+}
+
+static DtsxStatus open_source(Node *node) {
+  const DtsxDatabaseSource *spec = node->spec;
+  Source *source = node->state;
+  Question question = {spec, source->pool, &source->command};
+  TRY(slot_string(node->scope, spec->query, &source->command.sql));
+  TRY(command_prepare(node->scope, &source->command, spec->timeout, spec->parameters,
+                      (size_t)spec->parameter_count));
+  if (!(source->cursor = read_ahead_take(node->scope, &question)))
+    TRY(run_query(node, &question));
   if (!source->cursor->shape || source->cursor->shape != source->match->shape)
     TRY(match_columns(node));
   return ask_for_parts(node);

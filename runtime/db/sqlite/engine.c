@@ -59,9 +59,26 @@ static DtsxStatus end(DtsxEnv *env, DbSession *session, int64_t transaction, boo
   return store_release(env, store_of_run(env->run), transaction, keep);
 }
 
+static uint64_t version(Run *run) {
+  return store_version(store_of_run(run));
+}
+
+/* After a change the same text might name a view with effects, so it is not run at all. */
+static void repeat(DtsxEnv *env, DbSession *session, DbRepeats *repeats) {
+  Store *store = store_of_run(env->run);
+  store_lock(store);
+  if (store_version(store) == repeats->version)
+    tsql_repeat(env, session, repeats);
+  else
+    repeats->count = 0;
+  store_unlock(store);
+}
+
 const DbEngine embedded_engine = {.check = check_route,
                                   .connect = connect_session,
                                   .reset = reset_session,
                                   .begin = begin,
                                   .end = end,
+                                  .version = version,
+                                  .repeat = repeat,
                                   .nests_transactions = true};

@@ -80,7 +80,8 @@ static int wait_while_busy(void *data, int attempts) {
 
 static int count_writes(unsigned event, void *data, void *statement, void *sql) {
   (void)event, (void)sql;
-  ((Store *)data)->writes += !sqlite3_stmt_readonly(statement);
+  if (!sqlite3_stmt_readonly(statement))
+    ((Store *)data)->writes++;
   return 0;
 }
 
@@ -321,6 +322,10 @@ DtsxStatus store_release(DtsxEnv *env, Store *store, Savepoint savepoint, bool k
 
 uint64_t store_undo_count(const Store *store) {
   return store->undo_count;
+}
+
+uint64_t store_version(const Store *store) {
+  return store->in_transaction ? store->undo_count + store->writes : 0;
 }
 
 bool store_has_savepoints(const Store *store) {

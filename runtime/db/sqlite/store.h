@@ -61,6 +61,9 @@ bool store_has_written(const Store *store);
  * before which another program may have written or a file been detached. */
 uint64_t store_undo_count(const Store *store);
 
+/* Changes at each write too, and when the transaction ends. Only queries may run meanwhile. */
+uint64_t store_version(const Store *store);
+
 /* Opens the transaction, for work outside any savepoint that should share its sync. */
 DtsxStatus store_begin(DtsxEnv *env, Store *store);
 

@@ -10,6 +10,7 @@ typedef struct BoundQuery {
   Select *select;
   TableList reads;
   bool reads_anything; /* it calls a function that may read any table */
+  bool may_vary;       /* its rows depend on more than its variables and the tables: GETDATE() */
 
   /* SELECT @v = ...: terms over the query's row, worked out in order for each. */
   IndexList slots;

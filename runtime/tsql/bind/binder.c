@@ -124,6 +124,9 @@ DtsxStatus sql_bind_query(DtsxEnv *env, Frame *frame, const Query *query, bool f
     add_row_id(&b, bound);
   bound->reads = b.reads;
   bound->reads_anything = b.reads_anything;
+  bound->may_vary = b.may_vary || b.reads_anything;
+  FOR_EACH(table, b.reads)
+    bound->may_vary |= sql_is_foreign_view(table);
   *result = b.failed ? NULL : bound;
   return b.status;
 }

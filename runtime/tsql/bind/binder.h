@@ -45,7 +45,7 @@ typedef struct Binder {
   int32_t depth, view_depth, ids;
   int64_t terms;
   TableList reads;
-  bool reads_anything, allows_identity;
+  bool reads_anything, may_vary, allows_identity;
   BoundChange *feeder;
 } Binder;
 

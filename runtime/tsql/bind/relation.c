@@ -132,6 +132,7 @@ static DtsxStatus produce_fed(const Call *call, const Relation *relation, const 
 }
 
 static Relation *produced_by(Binder *b, Relation *relation, Produce *produce) {
+  b->may_vary = true;
   relation->produce = produce;
   relation->shown = relation->fields.count;
   return with_row_id(b, relation, "$row");

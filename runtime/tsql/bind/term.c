@@ -52,11 +52,18 @@ Term *sql_column(Binder *b, Relation *relation, size_t index) {
   return term;
 }
 
+/* What needs no argument takes its result from the clock, from chance or from the session. */
+static bool may_vary(const Builtin *function) {
+  return function->flags & IS_VOLATILE ||
+         (function->signature && strcspn(function->signature, "[") == 0);
+}
+
 Term *sql_call(Binder *b, const Builtin *function, SqlType type, Term *first, Term *second) {
   Term *term = sql_term(b, TERM_CALL, type, first, second);
   term->function = function;
   term->is_volatile |= (function->flags & IS_VOLATILE) != 0;
   b->reads_anything |= (function->flags & READS_TABLES) != 0;
+  b->may_vary |= may_vary(function);
   return term;
 }
 

@@ -22,6 +22,7 @@ typedef struct Command {
   DtsxValue *values; /* of the parameters, between batches */
   ParseRequest request;
   Lexer script;
+  size_t size;  /* of all its batches */
   Frame *frame; /* of the running batch */
   Results results;
   bool wants_results;
@@ -38,7 +39,7 @@ static Session *session_of(const Command *command) {
 }
 
 /* A time that datetime cannot hold arrives as datetime2. */
-static SqlType parameter_type(const DbParameter *parameter) {
+SqlType sql_parameter_type(const DbParameter *parameter) {
   SqlType type = sql_type_of_flow(&parameter->type);
   int64_t ticks = parameter->value.integer;
   if (value_is_null(&parameter->value) || parameter->direction != DB_INPUT)
@@ -60,7 +61,7 @@ static Command *open_command(DtsxEnv *env, Session *session, const DbCommand *gi
                        .job = {.failure = sql_scratch(env), .is_isolated = given->isolated},
                        .wants_results = wants_results};
   Arena *arena = &command->arena;
-  size_t size = strlen(given->sql);
+  size_t size = command->size = strlen(given->sql);
   const char *text = wants_results ? arena_copy(arena, given->sql, size) : given->sql;
   command->script = (Lexer){text, text + size, 1};
   command->values = ARENA_ARRAY(arena, DtsxValue, given->parameter_count);
@@ -68,7 +69,7 @@ static Command *open_command(DtsxEnv *env, Session *session, const DbCommand *gi
       (VariableList){ARENA_ARRAY(arena, Variable, given->parameter_count), given->parameter_count};
   for (size_t i = 0; i < given->parameter_count; i++) {
     const DbParameter *parameter = &given->parameters[i];
-    SqlType type = parameter_type(parameter);
+    SqlType type = sql_parameter_type(parameter);
     const char *name = parameter->name;
     command->request.parameters.items[i] =
         (Variable){.name = name ? arena_format(arena, "@%s", name + (*name == '@')) : NULL,
@@ -221,6 +222,16 @@ static void show_columns(Command *command, const Description *description, Epoch
   command->cursor.shape = description->hash;
 }
 
+static bool is_repeatable(const Command *command) {
+  const Batch *batch = &command->request.batch;
+  return !command->job.stream->query->may_vary && command->frame->program->statements.count == 1 &&
+         batch->size == command->size;
+}
+
+Stream *sql_cursor_stream(const DbCursor *cursor) {
+  return ((const Command *)cursor)->job.stream;
+}
+
 static bool take_result(DtsxEnv *env, Command *command) {
   drop_result(env, command);
   run_on(env, command);
@@ -231,10 +242,11 @@ static bool take_result(DtsxEnv *env, Command *command) {
     command->next_row = 0;
     show_columns(command, describe(&command->arena, rows->fields.items, rows->fields.count), NULL);
   } else if (command->job.stream) {
-    Select *select = command->job.stream->select;
+    Select *select = command->job.stream->query->select;
     if (!select->description)
       select->description = describe(&select->epoch->arena, select->fields.items, select->shown);
     show_columns(command, select->description, sql_hold_epoch(select->epoch));
+    command->cursor.is_repeatable = is_repeatable(command);
   }
   return command->cursor.columns != NULL;
 }

@@ -170,6 +170,10 @@ DtsxStatus sql_end_scratch(DtsxEnv *env, DtsxEnv *scratch, DtsxStatus status);
 
 /* driver.c */
 void sql_free_command(struct Command *command);
+SqlType sql_parameter_type(const DbParameter *parameter);
+
+/* Of a repeatable cursor. */
+Stream *sql_cursor_stream(const DbCursor *cursor);
 
 /* frame.c */
 
@@ -285,11 +289,10 @@ void sql_send_result(Results *results, RowSet *rows);
 /* A result set that is read while other statements run. If one of those would change what it sees,
  * its remaining rows are first read into memory. */
 struct Stream {
-  Select *select;
+  const BoundQuery *query;
   Scan scan;
   Epoch *epoch;
-  TableList reads;
-  bool reads_anything, is_being_read;
+  bool is_being_read;
   RowSet *spooled;
   size_t next_spooled;
   DbParts *parts;  /* the client reads these instead, if it is set */
@@ -298,8 +301,7 @@ struct Stream {
   Watch watch;
 };
 
-DtsxStatus sql_open_stream(DtsxEnv *env, Frame *frame, Select *select, TableList tables,
-                           bool reads_anything);
+DtsxStatus sql_open_stream(DtsxEnv *env, Frame *frame, const BoundQuery *query);
 DtsxStatus sql_read_stream(DtsxEnv *env, Stream *stream, DtsxValue *row, bool *found);
 DtsxStatus sql_split_stream(DtsxEnv *env, Stream *stream, size_t reader_count);
 void sql_close_stream(Stream *stream);

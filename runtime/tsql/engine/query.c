@@ -205,7 +205,7 @@ DtsxStatus sql_run_select(DtsxEnv *env, Frame *frame, const Statement *statement
   if (statement->query->into.name)
     return select_into(env, frame, &statement->query->into, select);
   if (!query->slots.count && frame->may_stream && frame->results && statement->try_block == NO_SLOT)
-    return sql_open_stream(env, frame, select, query->reads, query->reads_anything);
+    return sql_open_stream(env, frame, query);
   Scan scan;
   TRY(sql_open_statement_scan(env, frame, select, &scan));
   if (query->slots.count) {

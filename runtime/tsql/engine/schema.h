@@ -158,6 +158,11 @@ const Rule *sql_default_rule(const Layout *layout, const char *column);
 /* Whether it has a unique key that an index alone cannot keep: of text, or with IGNORE_DUP_KEY. */
 bool sql_has_text_key(const Table *table);
 
+/* Another program's view, which shows as a table without row ids, and may read anything. */
+static inline bool sql_is_foreign_view(const Table *table) {
+  return !table->locator.count;
+}
+
 static inline bool sql_is_unique(const Rule *rule) {
   return rule->kind <= RULE_UNIQUE_INDEX && !rule->is_disabled;
 }

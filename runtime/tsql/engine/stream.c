@@ -21,17 +21,16 @@ bool sql_same_table(const Table *left, const Table *right) {
                     sql_same_name(a->schema, b->schema));
 }
 
-/* A table without row ids is another program's view, which may read any table. */
 static bool reads(const Stream *stream, const Table *table) {
-  FOR_EACH(read, stream->reads) {
-    if (!read->locator.count || sql_same_table(read, table))
+  FOR_EACH(read, stream->query->reads) {
+    if (sql_is_foreign_view(read) || sql_same_table(read, table))
       return true;
   }
-  return stream->reads_anything;
+  return stream->query->reads_anything;
 }
 
 static void spool(Stream *stream) {
-  const Select *select = stream->select;
+  const Select *select = stream->query->select;
   if (stream->spooled || stream->is_being_read || backend_of(stream->scan.frame)->reads_snapshots)
     return;
   stream->spooled = rowset_open(select->fields.items, select->shown);
@@ -45,17 +44,14 @@ void sql_protect_streams(Server *server, const Table *table) {
   }
 }
 
-DtsxStatus sql_open_stream(DtsxEnv *env, Frame *frame, Select *select, TableList tables,
-                           bool reads_anything) {
+DtsxStatus sql_open_stream(DtsxEnv *env, Frame *frame, const BoundQuery *query) {
   Server *server = frame->session->server;
   Scan scan;
-  TRY(sql_open_statement_scan(env, frame, select, &scan));
+  TRY(sql_open_statement_scan(env, frame, query->select, &scan));
   Stream *stream = frame->job->stream = memory_alloc(sizeof *stream);
-  *stream = (Stream){.select = select,
+  *stream = (Stream){.query = query,
                      .scan = scan,
                      .epoch = sql_hold_epoch(frame->epoch),
-                     .reads = tables,
-                     .reads_anything = reads_anything,
                      .failure = sql_scratch(env),
                      .watch = {.stream = stream}};
   for (Watch *watch = server->watches; watch && frame->job->is_isolated; watch = watch->next) {
@@ -69,7 +65,7 @@ DtsxStatus sql_open_stream(DtsxEnv *env, Frame *frame, Select *select, TableList
 DtsxStatus sql_read_stream(DtsxEnv *env, Stream *stream, DtsxValue *row, bool *found) {
   if (!stream->spooled) {
     stream->is_being_read = true;
-    DtsxStatus status = sql_scan(env, &stream->scan, row, stream->select->shown, found);
+    DtsxStatus status = sql_scan(env, &stream->scan, row, stream->query->select->shown, found);
     stream->is_being_read = false;
     return status;
   }
