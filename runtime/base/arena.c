@@ -61,6 +61,12 @@ char *arena_string(Arena *arena, const char *text) {
   return arena_copy(arena, text, strlen(text));
 }
 
+char *arena_join(Arena *arena, const char *first, const char *second, const char *third) {
+  char *text = arena_bytes(arena, strlen(first) + strlen(second) + strlen(third) + 1);
+  stpcpy(stpcpy(stpcpy(text, first), second), third);
+  return text;
+}
+
 char *arena_vformat(Arena *arena, const char *format, va_list arguments) {
   char small[256];
   va_list again;

@@ -30,6 +30,11 @@ static inline char *arena_bytes(Arena *arena, size_t size) {
   return bytes;
 }
 
+/* Frees the last `size` bytes of the latest allocation. */
+static inline void arena_give_back(Arena *arena, size_t size) {
+  arena->next -= size;
+}
+
 /* Aligned to 16 and uninitialised. */
 static inline void *arena_alloc(Arena *arena, size_t size) {
   /* Blocks start and end aligned, so this never passes the end. */
@@ -48,9 +53,10 @@ static inline void *arena_zeroed(Arena *arena, size_t count, size_t size) {
 #define ARENA_NEW(arena, Type) ((Type *)arena_zeroed(arena, 1, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, count, sizeof(Type)))
 
-/* These three end the text with a NUL. */
+/* These end the text with a NUL. */
 char *arena_copy(Arena *arena, const char *bytes, size_t size);
 char *arena_string(Arena *arena, const char *text);
+char *arena_join(Arena *arena, const char *first, const char *second, const char *third);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

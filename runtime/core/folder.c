@@ -8,6 +8,7 @@
 #include <utf8proc.h>
 
 #include "runtime/files/journal.h"
+#include "runtime/value/text.h"
 
 enum { SHORT_STEM = 6, SHORT_EXTENSION = 3 };
 
@@ -27,6 +28,10 @@ typedef LIST(Name) NameList;
 static void fold(const char *text, Folded *folded) {
   folded->size = 0;
   while (*text && folded->size < NAME_MAX) {
+    if ((unsigned char)*text < 0x80) {
+      folded->units[folded->size++] = (uint16_t)character_upper(*text++);
+      continue;
+    }
     utf8proc_int32_t character = 0;
     utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &character);
     character = size > 0 ? character : (unsigned char)*text;
@@ -131,11 +136,9 @@ static DtsxStatus read_names(DtsxEnv *env, const Path *folder, NameList *files, 
 
 /* Unlike path_inside, it takes the name as it is on the disk. */
 static Path entry_path(DtsxEnv *env, const Path *folder, const char *name) {
-  return path_given(env,
-                    arena_format(&env->arena, "%s%s%s", folder->written,
-                                 *path_name(folder->written) ? "\\" : "", name),
-                    arena_format(&env->arena, "%s%s%s", folder->local,
-                                 *path_name(folder->local) ? "/" : "", name));
+  return path_given(
+      env, arena_join(&env->arena, folder->written, *path_name(folder->written) ? "\\" : "", name),
+      arena_join(&env->arena, folder->local, *path_name(folder->local) ? "/" : "", name));
 }
 
 DtsxStatus folder_list(DtsxEnv *env, const Path *folder, const char *mask, bool recurses,

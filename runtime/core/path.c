@@ -13,20 +13,21 @@
 static const char separators[] = "\\/";
 
 const char *path_name(const char *path) {
-  const char *name = path;
-  for (; *path; path++)
-    if (strchr(separators, *path))
-      name = path + 1;
+  const char *name = path + strlen(path);
+  while (name > path && name[-1] != '/' && name[-1] != '\\')
+    name--;
   return name;
 }
 
 static bool same_name(const char *a, const char *b) {
+  if (strcmp(a, b) == 0)
+    return true;
   while (*a && *b) {
     utf8proc_int32_t x = 0, y = 0;
     utf8proc_ssize_t a_size = utf8proc_iterate((const utf8proc_uint8_t *)a, -1, &x);
     utf8proc_ssize_t b_size = utf8proc_iterate((const utf8proc_uint8_t *)b, -1, &y);
     if (a_size < 0 || b_size < 0)
-      return strcmp(a, b) == 0;
+      return false;
     if (x != y && utf8proc_toupper(x) != utf8proc_toupper(y))
       return false;
     a += a_size;
@@ -70,7 +71,7 @@ static bool starts_with(const StringList *parts, const StringList *prefix) {
 }
 
 static const char *join(Arena *arena, const char *folder, const char *name) {
-  return arena_format(arena, "%s%s%s", folder, *path_name(folder) ? "/" : "", name);
+  return arena_join(arena, folder, *path_name(folder) ? "/" : "", name);
 }
 
 static const char *locate(DtsxEnv *env, const char *folder, const StringList *parts, size_t first) {
@@ -113,15 +114,17 @@ static bool is_in_mapped_folder(DtsxEnv *env, const char *local) {
 
 Path path_given(DtsxEnv *env, const char *written, const char *local) {
   bool same = strcmp(written, local) == 0 || !*written;
-  return (Path){written, local,
-                same ? local : arena_format(&env->arena, "%s (%s)", written, local)};
+  return (Path){
+      written, local,
+      same ? local
+           : arena_join(&env->arena, arena_join(&env->arena, written, " (", local), ")", "")};
 }
 
 Path path_inside(DtsxEnv *env, const Path *folder, const char *name) {
   const char *separator = !*path_name(folder->written)                                    ? ""
                           : strchr(folder->written, '\\') || strchr(folder->written, ':') ? "\\"
                                                                                           : "/";
-  return path_given(env, arena_format(&env->arena, "%s%s%s", folder->written, separator, name),
+  return path_given(env, arena_join(&env->arena, folder->written, separator, name),
                     locate(env, folder->local, &(StringList){&name, 1}, 0));
 }
 

@@ -304,9 +304,26 @@ static DtsxStatus try_expected_row(Header *header, Cursor start, bool *found) {
   }
 }
 
+static bool is_as_declared(const Header *header) {
+  const FlatReader *reader = header->reader;
+  const FlatLayout *layout = reader->layout;
+  const Tokens *tokens = &header->tokens;
+  bool is_same = tokens->row_count && tokens_field_count(tokens, 0) == layout->column_count;
+  for (size_t i = 0; is_same && i < layout->column_count; i++) {
+    const char *name = layout->columns[i].name;
+    is_same = tokens->starts[i] <= FIELD_OFFSET &&
+              marks_equal(tokens_field(tokens, reader->rest.bytes, i), (Mark){name, strlen(name)});
+  }
+  return is_same;
+}
+
 static DtsxStatus read_names_row(Header *header, Cursor expected) {
   FlatReader *reader = header->reader;
   const FlatLayout *layout = reader->layout;
+  header->end = expected;
+  TRY(scan_row(header, &reader->dialect, &header->end));
+  if (is_as_declared(header))
+    return DTSX_OK;
   header->positions = ARENA_ARRAY(&header->arena, int64_t, layout->column_count);
   header->declared = ARENA_ARRAY(&header->arena, const char *, layout->column_count);
   for (size_t i = 0; i < layout->column_count; i++)

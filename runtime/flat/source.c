@@ -16,6 +16,31 @@ typedef struct Source {
   FlatPiece *pieces; /* one for each lane */
 } Source;
 
+/* A loop over small files would otherwise spend more on a piece's memory than on its rows. */
+typedef struct Spare {
+  pthread_mutex_t lock;
+  FlatPiece piece;
+} Spare;
+
+static void open_spare(void *state) {
+  pthread_mutex_init(&((Spare *)state)->lock, NULL);
+}
+
+static void close_spare(void *state) {
+  flat_piece_free(&((Spare *)state)->piece);
+}
+
+static void swap_with_spare(Run *run, FlatPiece *piece) {
+  static const Service service = {
+      .state_size = sizeof(Spare), .open = open_spare, .close = close_spare};
+  Spare *spare = run_service(run, &service);
+  run_lock(run, &spare->lock);
+  FlatPiece kept = spare->piece;
+  spare->piece = *piece;
+  *piece = kept;
+  run_unlock(run, &spare->lock);
+}
+
 static DtsxStatus find_paths(Node *node, PathList *paths) {
   const DtsxFlatSource *spec = node->spec;
   if (spec->reads_many_files && !connection_target(node->scope, spec->connection)) {
@@ -62,6 +87,7 @@ static DtsxStatus prepare_source(Node *node) {
 static DtsxStatus open_source(Node *node) {
   Source *source = node->state;
   source->pieces = ARENA_ARRAY(&node->env->arena, FlatPiece, (size_t)node->lane_count);
+  swap_with_spare(node->env->run, source->pieces);
   return find_files(node);
 }
 
@@ -162,6 +188,7 @@ static DtsxStatus finish(Node *node) {
 
 static void close_source(Node *node) {
   Source *source = node->state;
+  swap_with_spare(node->env->run, source->pieces);
   for (int32_t i = 0; i < node->lane_count; i++)
     flat_piece_free(&source->pieces[i]);
   for (size_t i = 0; i < source->opened; i++)

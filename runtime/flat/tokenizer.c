@@ -5,6 +5,8 @@
 #include "runtime/flat/block_scan.h"
 #include "runtime/value/text.h"
 
+enum { FIRST_FIELDS = 32 };
+
 typedef struct Scanner {
   const Dialect *dialect;
   Tokens *tokens;
@@ -16,7 +18,8 @@ typedef struct Scanner {
 
 void tokens_reserve(Tokens *tokens, size_t fields, size_t rows) {
   if (tokens->field_count + fields > tokens->field_capacity) {
-    tokens->field_capacity = MAX(2 * tokens->field_capacity, tokens->field_count + fields);
+    tokens->field_capacity =
+        MAX(2 * tokens->field_capacity, tokens->field_count + fields + FIRST_FIELDS);
     tokens->starts = memory_resize(tokens->starts, tokens->field_capacity, sizeof *tokens->starts);
     tokens->ends = memory_resize(tokens->ends, tokens->field_capacity, sizeof *tokens->ends);
   }

@@ -53,6 +53,10 @@ static bool is_to_be_repeated(const DtsxScope *scope, DtsxResult result) {
   return result == DTSX_CANCELED;
 }
 
+long track_commits(const DtsxScope *scope) {
+  return scope->mark ? scope->instance->execution->restart->commits : 0;
+}
+
 DtsxResult track_execute(DtsxScope *scope) {
   Mark *mark = scope->mark;
   if (mark && mark->facts.finished)
@@ -61,7 +65,7 @@ DtsxResult track_execute(DtsxScope *scope) {
     return DTSX_SUCCESS;
   if (!mark)
     return scope_execute(scope);
-  long commits = scope->instance->execution->restart->commits;
+  long commits = track_commits(scope);
   DtsxResult result = scope_execute(scope);
   if (is_to_be_repeated(scope, result) || shard_stops_after(scope))
     return result;

@@ -21,4 +21,7 @@ void track_set_phase(DtsxScope *loop, LoopPhase phase);
 void track_begin_item(DtsxScope *loop, uint64_t item);
 void track_end_item(DtsxScope *loop, bool is_gone);
 
+/* Grows each time that progress is saved. */
+long track_commits(const DtsxScope *scope);
+
 #endif

@@ -117,9 +117,12 @@ static uint64_t item_hash(const Item *item) {
 }
 
 static DtsxStatus run_item(DtsxScope *loop) {
+  long commits = track_commits(loop);
   TRY(run_body(loop));
+  /* Whatever moves or deletes a file commits first. */
   if (may_go_on(loop))
-    track_end_item(loop, loop->mark && loop->file && access(loop->file->local, F_OK) != 0);
+    track_end_item(loop, loop->file && track_commits(loop) != commits &&
+                             access(loop->file->local, F_OK) != 0);
   return end_turn(loop);
 }
 

@@ -35,8 +35,9 @@ packages = pytest.mark.parametrize(
 class Start:
     """The inputs and the empty database, to go back to."""
 
-    def __init__(self, work, files, rows):
+    def __init__(self, work, files, rows, journal="DELETE"):
         self.work, self.expected = work, lay_out_imports(work, files, rows)
+        work.query(f"PRAGMA journal_mode = {journal}")
         self.inputs = shutil.copytree(work.data, work.folder / "inputs")
         self.database = work.database.read_bytes()
 
@@ -76,8 +77,9 @@ def faulty_runs(work, package, start, library, kind, action):
 
 
 @packages
-def test_a_kill_before_each_write_sync_and_rename(work, package, faults):
-    start = Start(work, 2, 3)
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+def test_a_kill_before_each_write_sync_and_rename(work, package, faults, journal):
+    start = Start(work, 2, 3, journal)
     for kind in "write", "sync", "rename":
         for turn, (_, context) in enumerate(faulty_runs(work, package, start, faults, kind, "kill")):
             work.run(package, *["--resume"] * (turn % 2))
@@ -104,9 +106,11 @@ def test_resuming_needs_no_control_table(work, faults):
 
 
 @packages
-@pytest.mark.parametrize("kind", STRIDES)
-def test_a_call_that_fails_gives_a_clear_error_or_the_right_result(work, package, faults, kind):
-    start = Start(work, 2, 3)
+@pytest.mark.parametrize(
+    "kind, journal", [*((kind, "DELETE") for kind in STRIDES), ("write", "WAL"), ("sync", "WAL")]
+)
+def test_a_call_that_fails_gives_a_clear_error_or_the_right_result(work, package, faults, kind, journal):
+    start = Start(work, 2, 3, journal)
     for done, context in faulty_runs(work, package, start, faults, kind, "fail"):
         if done.returncode:
             assert done.returncode == 1 and CLEAR_ERROR.search(done.stderr), context

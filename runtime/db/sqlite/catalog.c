@@ -11,6 +11,7 @@
 
 #include "runtime/core/path.h"
 #include "runtime/core/run.h"
+#include "runtime/db/sqlite/vfs.h"
 #include "runtime/value/text.h"
 
 #define EXTENSION ".db"
@@ -93,6 +94,7 @@ static DtsxStatus attach_file(DtsxEnv *env, CatalogFile *file) {
   const char *schema = file->catalog.schema;
   TRY(make_room(env, file->location->catalogs, store, ROOM_FOR_A_TASK));
   TRY(store_execute(env, store, "ATTACH %Q AS %s", file->catalog.path, schema));
+  sqlite3_file_control(store_handle(store), schema, VFS_LEND_DESCRIPTOR, &file->catalog.descriptor);
   file->attached = true;
   file->location->catalogs->attached_count++;
   TRY(store_execute(env, store,

@@ -9,18 +9,8 @@
 
 enum { EXACT_DIGITS = 15, GUID_TEXT_SIZE = 36, SCRATCH_SIZE = 96 };
 
-static StoredCell stored_integer(int64_t integer) {
-  return (StoredCell){.integer = integer, .storage = SQLITE_INTEGER};
-}
-
 static StoredCell stored_real(double real) {
   return (StoredCell){.real = real, .storage = SQLITE_FLOAT};
-}
-
-/* SQLite takes a null pointer for NULL, and refuses a size that is past its limit. */
-static StoredCell stored_bytes(int32_t storage, const char *bytes, int64_t size) {
-  return (StoredCell){
-      .bytes = size ? bytes : "", .size = (int32_t)MIN(size, INT32_MAX), .storage = storage};
 }
 
 static StoredCell store_decimal(char *scratch, Decimal value) {
@@ -97,11 +87,11 @@ static bool has_bytes(const StoredCell *cell) {
   return cell->storage == SQLITE_TEXT || cell->storage == SQLITE_BLOB;
 }
 
-StoredCell cell_store(Arena *arena, const DtsxType *type, const DtsxValue *value) {
-  char scratch[SCRATCH_SIZE];
+StoredCell cell_store_any(Arena *arena, const DtsxType *type, const DtsxValue *value) {
+  char *scratch = arena_bytes(arena, SCRATCH_SIZE);
   StoredCell cell = store_in(scratch, type, value);
-  if (has_bytes(&cell) && cell.bytes == scratch)
-    cell.bytes = memcpy(arena_bytes(arena, (size_t)cell.size), scratch, (size_t)cell.size);
+  arena_give_back(arena, SCRATCH_SIZE -
+                             (has_bytes(&cell) && cell.bytes == scratch ? (size_t)cell.size : 0));
   return cell;
 }
 

@@ -26,8 +26,27 @@ typedef struct __attribute__((may_alias)) StoredCell {
   int32_t storage; /* SQLITE_INTEGER, SQLITE_FLOAT, SQLITE_TEXT, SQLITE_BLOB or SQLITE_NULL */
 } StoredCell;
 
+static inline StoredCell stored_integer(int64_t integer) {
+  return (StoredCell){.integer = integer, .storage = SQLITE_INTEGER};
+}
+
+/* SQLite takes a null pointer for NULL, and refuses a size that is past its limit. */
+static inline StoredCell stored_bytes(int32_t storage, const char *bytes, int64_t size) {
+  return (StoredCell){
+      .bytes = size ? bytes : "", .size = (int32_t)MIN(size, INT32_MAX), .storage = storage};
+}
+
+/* The slow half of cell_store. */
+StoredCell cell_store_any(Arena *arena, const DtsxType *type, const DtsxValue *value);
+
 /* It borrows the value's text; text that it has to make goes in the arena. Needs no lock. */
-StoredCell cell_store(Arena *arena, const DtsxType *type, const DtsxValue *value);
+static inline StoredCell cell_store(Arena *arena, const DtsxType *type, const DtsxValue *value) {
+  if ((type->kind == DT_I4 || type->kind == DT_I8) && !value->high)
+    return stored_integer(value->integer);
+  if (kind_family(type->kind) == FAMILY_TEXT && value->size >= 0)
+    return stored_bytes(SQLITE_TEXT, value->bytes, value->size);
+  return cell_store_any(arena, type, value);
+}
 
 /* What SQLite holds, borrowed until the statement's next step. */
 StoredCell cell_of(sqlite3_value *value);

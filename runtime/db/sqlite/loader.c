@@ -7,12 +7,11 @@
 
 #include "runtime/db/sqlite/catalog.h"
 #include "runtime/db/sqlite/inserter.h"
-#include "runtime/db/sqlite/writeback.h"
 #include "runtime/tsql/tsql.h"
 
 _Static_assert(sizeof(StoredCell) == sizeof(DtsxValue), "rows are prepared in place");
 
-enum { SQL_SERVER_NULL_ERROR = 515, ROWS_OF_LARGE_LOAD = 50000 };
+enum { SQL_SERVER_NULL_ERROR = 515 };
 
 typedef struct EmbeddedLoader {
   DbLoader loader;
@@ -25,8 +24,6 @@ typedef struct EmbeddedLoader {
   Inserter *inserter;
   bool inserts_singly;
   DtsxValue *whole_row;
-  size_t row_count;
-  Writeback *writeback;
 
   /* The batch that is being inserted. */
   DtsxEnv *env;
@@ -34,16 +31,19 @@ typedef struct EmbeddedLoader {
   DtsxStatus status;
 } EmbeddedLoader;
 
+static DtsxStatus refuse_null(DtsxEnv *env, const EmbeddedLoader *loader,
+                              const TsqlColumn *column) {
+  env_fail(env, DTSX_CONSTRAINT, DIAG_ROW_REFUSED, "column \"%s\" of table %s does not allow NULL",
+           column->column.name, loader->table_name);
+  env->fault_number = SQL_SERVER_NULL_ERROR;
+  return DTSX_CONSTRAINT;
+}
+
 /* SQLite would number a row whose integer key is NULL. */
-static DtsxStatus store_cell(DtsxEnv *env, const EmbeddedLoader *loader, const TsqlColumn *column,
-                             DtsxValue *cell) {
-  if (value_is_null(cell) && !column->nullable) {
-    env_fail(env, DTSX_CONSTRAINT, DIAG_ROW_REFUSED,
-             "column \"%s\" of table %s does not allow NULL", column->column.name,
-             loader->table_name);
-    env->fault_number = SQL_SERVER_NULL_ERROR;
-    return DTSX_CONSTRAINT;
-  }
+static inline DtsxStatus store_cell(DtsxEnv *env, const EmbeddedLoader *loader,
+                                    const TsqlColumn *column, DtsxValue *cell) {
+  if (value_is_null(cell) && !column->nullable)
+    return refuse_null(env, loader, column);
   StoredCell stored = cell_store(&env->arena, &column->column.type, cell);
   memcpy(cell, &stored, sizeof stored);
   return DTSX_OK;
@@ -57,13 +57,16 @@ DtsxStatus embedded_prepare_row(DtsxEnv *env, const DbLoader *base, DtsxValue *r
                                 size_t *refused_column) {
   const EmbeddedLoader *loader = (const EmbeddedLoader *)base;
   const TsqlLoad *table = loader->table;
-  for (size_t i = 0; i < loader->width; i++) {
-    size_t position = (size_t)table->positions[i];
+  const TsqlColumn *columns = table->columns;
+  const int32_t *positions = table->positions;
+  bool stores = is_plain(table);
+  for (size_t i = 0, width = loader->width; i < width; i++) {
+    const TsqlColumn *column = &columns[positions[i]];
     *refused_column = i;
-    if (table->columns[position].needs_fitting && !value_is_null(&row[i]))
-      TRY(tsql_fit(env, table, position, &row[i]));
-    if (is_plain(table))
-      TRY(store_cell(env, loader, &table->columns[position], &row[i]));
+    if (column->needs_fitting && !value_is_null(&row[i]))
+      TRY(tsql_fit(env, table, (size_t)positions[i], &row[i]));
+    if (stores)
+      TRY(store_cell(env, loader, column, &row[i]));
   }
   return DTSX_OK;
 }
@@ -159,17 +162,9 @@ static DtsxStatus insert_rows(EmbeddedLoader *loader, const DtsxValue *rows, siz
   return DTSX_OK;
 }
 
-static void count_rows(EmbeddedLoader *loader, size_t count) {
-  bool was_small = loader->row_count < ROWS_OF_LARGE_LOAD;
-  loader->row_count += count;
-  if (was_small && loader->row_count >= ROWS_OF_LARGE_LOAD && loader->table->catalog)
-    loader->writeback = writeback_start(loader->table->catalog->descriptor);
-}
-
 DtsxStatus embedded_load(DtsxEnv *env, DbLoader *base, const DtsxValue *rows, size_t count,
                          size_t *stored) {
   EmbeddedLoader *loader = (EmbeddedLoader *)base;
-  count_rows(loader, count);
   if (loader->inserter) {
     loader->env = env;
     store_lock(loader->store);
@@ -185,7 +180,6 @@ DtsxStatus embedded_load(DtsxEnv *env, DbLoader *base, const DtsxValue *rows, si
 
 DtsxStatus embedded_close_loader(DtsxEnv *env, DbLoader *base, bool succeeded) {
   EmbeddedLoader *loader = (EmbeddedLoader *)base;
-  writeback_stop(loader->writeback);
   store_lock(loader->store);
   inserter_give_back(loader->inserter);
   store_unlock(loader->store);

@@ -10,6 +10,9 @@
 
 enum { BUSY_PAUSE_MICROSECONDS = 5000, STEPS_BETWEEN_SIGNAL_CHECKS = 100000 };
 
+/* More than SQLite's 1,000, so that a short run has only the quicker checkpoint at its end. */
+enum { PAGES_BEFORE_CHECKPOINT = 8000 };
+
 /* One of SQLite's savepoints, named after its depth. Its statements are kept for reuse. */
 typedef struct Level {
   Savepoint owner; /* 0 once released, while it waits for the levels above it */
@@ -99,6 +102,7 @@ static void open_store(void *state) {
     memory_exhausted();
   sqlite3_db_config(store->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
   sqlite3_trace_v2(store->handle, SQLITE_TRACE_STMT, count_writes, store);
+  sqlite3_wal_autocheckpoint(store->handle, PAGES_BEFORE_CHECKPOINT);
   sqlite3_busy_handler(store->handle, wait_while_busy, store);
   sqlite3_progress_handler(store->handle, STEPS_BETWEEN_SIGNAL_CHECKS, is_cancelled, store);
 }

@@ -1,14 +1,18 @@
 /* Pages wait only where an operating system could keep them waiting too: until the next sync. Those
  * that cannot be written stay, so that sync fails and SQLite rolls back. Rollback journals are
- * never held up, nor is a database in WAL mode, whose checkpoints publish pages without a sync. Its
- * log is: each commit syncs that before it tells other programs of the new frames. */
+ * never held up. Nor is a database in WAL mode, whose checkpoints may publish pages without a sync,
+ * but for the whole checkpoint that its last connection makes. Its log is: each commit syncs that
+ * before it tells other programs of the new frames. */
 #include "runtime/db/sqlite/vfs.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/base/memory.h"
+#include "runtime/db/sqlite/writeback.h"
 
 enum { JOINED_BYTES = 1 << 16, WAL_WRITE_LOCK = 0 };
 
@@ -16,7 +20,8 @@ enum { JOINED_BYTES = 1 << 16, WAL_WRITE_LOCK = 0 };
 typedef struct Joiner {
   const sqlite3_io_methods *real;
   sqlite3_io_methods methods;
-  bool is_in_wal_mode;
+  bool is_in_wal_mode, is_log, is_exclusive;
+  Writeback writeback;
   sqlite3_file *partner; /* a database's log, or a log's database, while both are open */
   sqlite3_int64 offset;
   int size;
@@ -29,11 +34,17 @@ static Joiner *joiner_of(sqlite3_file *file) {
   return (Joiner *)((char *)file + real_vfs->szOsFile);
 }
 
+static int write_now(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset) {
+  Joiner *joiner = joiner_of(file);
+  int result = joiner->real->xWrite(file, bytes, size, offset);
+  writeback_note(&joiner->writeback, offset, size);
+  return result;
+}
+
 static int flush(sqlite3_file *file) {
   Joiner *joiner = joiner_of(file);
-  int result = joiner->size
-                   ? joiner->real->xWrite(file, joiner->bytes, joiner->size, joiner->offset)
-                   : SQLITE_OK;
+  int result =
+      joiner->size ? write_now(file, joiner->bytes, joiner->size, joiner->offset) : SQLITE_OK;
   if (result == SQLITE_OK)
     joiner->size = 0;
   return result;
@@ -47,8 +58,8 @@ static int write_joined(sqlite3_file *file, const void *bytes, int size, sqlite3
   int result = joins ? SQLITE_OK : flush(file);
   if (result != SQLITE_OK)
     return result;
-  if (joiner->is_in_wal_mode || size >= JOINED_BYTES)
-    return joiner->real->xWrite(file, bytes, size, offset);
+  if ((joiner->is_in_wal_mode && !joiner->is_exclusive) || size >= JOINED_BYTES)
+    return write_now(file, bytes, size, offset);
   if (!joiner->size)
     joiner->offset = offset;
   memcpy(joiner->bytes + joiner->size, bytes, (size_t)size);
@@ -79,11 +90,16 @@ static int measure_file(sqlite3_file *file, sqlite3_int64 *size) {
 
 static int sync_file(sqlite3_file *file, int flags) {
   int result = flush(file);
+  writeback_rewind(&joiner_of(file)->writeback);
   return result == SQLITE_OK ? joiner_of(file)->real->xSync(file, flags) : result;
 }
 
 /* SQLite sends this before each commit, even where it does not sync. */
 static int control_file(sqlite3_file *file, int operation, void *argument) {
+  if (operation == VFS_LEND_DESCRIPTOR) {
+    joiner_of(file)->writeback.descriptor = *(const int *)argument;
+    return SQLITE_OK;
+  }
   int result = operation == SQLITE_FCNTL_SYNC ? flush(file) : SQLITE_OK;
   return result == SQLITE_OK ? joiner_of(file)->real->xFileControl(file, operation, argument)
                              : result;
@@ -95,7 +111,15 @@ static void end_writing(sqlite3_file *file) {
   joiner_of(file)->size = 0;
 }
 
+static int lock_file(sqlite3_file *file, int level) {
+  Joiner *joiner = joiner_of(file);
+  int result = joiner->real->xLock(file, level);
+  joiner->is_exclusive |= result == SQLITE_OK && level == SQLITE_LOCK_EXCLUSIVE;
+  return result;
+}
+
 static int unlock_file(sqlite3_file *file, int level) {
+  joiner_of(file)->is_exclusive = false;
   end_writing(file);
   return joiner_of(file)->real->xUnlock(file, level);
 }
@@ -124,10 +148,14 @@ static int map_wal_index(sqlite3_file *file, int region, int size, int extends,
 }
 
 static int close_file(sqlite3_file *file) {
-  if (joiner_of(file)->partner)
-    joiner_of(joiner_of(file)->partner)->partner = NULL;
-  free(joiner_of(file)->bytes);
-  return joiner_of(file)->real->xClose(file);
+  Joiner *joiner = joiner_of(file);
+  if (joiner->partner)
+    joiner_of(joiner->partner)->partner = NULL;
+  writeback_stop(&joiner->writeback);
+  if (joiner->is_log && joiner->writeback.descriptor >= 0)
+    close(joiner->writeback.descriptor);
+  free(joiner->bytes);
+  return joiner->real->xClose(file);
 }
 
 /* On other devices, SQLite pads a commit with frames that it writes after the sync. */
@@ -144,8 +172,10 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
   if (result != SQLITE_OK || !(flags & SQLITE_OPEN_MAIN_DB || is_joinable_log(name, flags)))
     return result;
   Joiner *joiner = joiner_of(file);
-  *joiner = (Joiner){
-      .real = file->pMethods, .methods = *file->pMethods, .bytes = memory_alloc(JOINED_BYTES)};
+  *joiner = (Joiner){.real = file->pMethods,
+                     .methods = *file->pMethods,
+                     .writeback.descriptor = -1,
+                     .bytes = memory_alloc(JOINED_BYTES)};
   joiner->methods.iVersion = MIN(joiner->methods.iVersion, 2); /* no mapped reads */
   joiner->methods.xClose = close_file;
   joiner->methods.xWrite = write_joined;
@@ -154,11 +184,14 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
   joiner->methods.xFileSize = measure_file;
   joiner->methods.xSync = sync_file;
   joiner->methods.xFileControl = control_file;
+  joiner->methods.xLock = lock_file;
   joiner->methods.xUnlock = unlock_file;
   joiner->methods.xShmMap = joiner->methods.xShmMap ? map_wal_index : NULL;
   joiner->methods.xShmLock = lock_wal_index;
   joiner->methods.xShmBarrier = order_wal_index;
   if (flags & SQLITE_OPEN_WAL) {
+    joiner->is_log = true;
+    joiner->writeback.descriptor = open(name, O_RDONLY | O_CLOEXEC);
     joiner->partner = sqlite3_database_file_object(name);
     joiner_of(joiner->partner)->partner = file;
   }

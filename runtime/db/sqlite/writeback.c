@@ -1,63 +1,45 @@
+/* It moves through the file once between two syncs: what is written behind it, such as the pages of
+ * an index, is likely to be written again. */
 #include "runtime/db/sqlite/writeback.h"
 
 #include <fcntl.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
 
-#include "runtime/base/memory.h"
-
-enum { STEP_BYTES = 2 << 20, PAUSE_NANOSECONDS = 10 * 1000 * 1000, SECOND = 1000 * 1000 * 1000 };
-
-struct Writeback {
-  int descriptor;
-  pthread_t thread;
-  sem_t stop;
-};
-
-static off_t whole_steps(int descriptor) {
-  struct stat status;
-  return fstat(descriptor, &status) == 0 ? status.st_size / STEP_BYTES * STEP_BYTES : 0;
-}
-
-static bool stops_within_pause(Writeback *writeback) {
-  struct timespec end;
-  clock_gettime(CLOCK_MONOTONIC, &end);
-  end.tv_nsec += PAUSE_NANOSECONDS;
-  end.tv_sec += end.tv_nsec / SECOND;
-  end.tv_nsec %= SECOND;
-  return sem_clockwait(&writeback->stop, CLOCK_MONOTONIC, &end) == 0;
-}
+enum { STEP_BYTES = 1 << 20 };
 
 static void *follow_file(void *argument) {
   Writeback *writeback = argument;
-  for (off_t done = 0; !stops_within_pause(writeback);) {
-    off_t end = whole_steps(writeback->descriptor);
-    if (end > done)
-      sync_file_range(writeback->descriptor, done, end - done, SYNC_FILE_RANGE_WRITE);
-    done = end;
+  for (int64_t sent = 0; !writeback->is_stopping; sem_wait(&writeback->wake)) {
+    int64_t end = writeback->end, start = end < sent ? 0 : sent;
+    if (end > start)
+      sync_file_range(writeback->descriptor, start, end - start, SYNC_FILE_RANGE_WRITE);
+    sent = end;
   }
   return NULL;
 }
 
-Writeback *writeback_start(int descriptor) {
-  Writeback *writeback = memory_alloc(sizeof *writeback);
-  writeback->descriptor = descriptor;
-  sem_init(&writeback->stop, 0, 0);
-  if (pthread_create(&writeback->thread, NULL, follow_file, writeback) == 0)
-    return writeback;
-  sem_destroy(&writeback->stop);
-  free(writeback);
-  return NULL;
+void writeback_note(Writeback *writeback, int64_t offset, int64_t size) {
+  writeback->unsent += offset >= writeback->end ? size : 0;
+  if (writeback->unsent < STEP_BYTES || writeback->descriptor < 0)
+    return;
+  writeback->unsent = 0;
+  writeback->end = offset + size;
+  if (writeback->has_thread) {
+    sem_post(&writeback->wake);
+  } else {
+    sem_init(&writeback->wake, 0, 0);
+    writeback->has_thread = pthread_create(&writeback->thread, NULL, follow_file, writeback) == 0;
+  }
+}
+
+void writeback_rewind(Writeback *writeback) {
+  writeback->end = writeback->unsent = 0;
 }
 
 void writeback_stop(Writeback *writeback) {
-  if (!writeback)
+  if (!writeback->has_thread)
     return;
-  sem_post(&writeback->stop);
+  writeback->is_stopping = true;
+  sem_post(&writeback->wake);
   pthread_join(writeback->thread, NULL);
-  sem_destroy(&writeback->stop);
-  free(writeback);
+  sem_destroy(&writeback->wake);
 }

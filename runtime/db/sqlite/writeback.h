@@ -1,14 +1,31 @@
-/* While a file grows, a thread asks the kernel to start writing out its new part, so that the sync
- * at the commit finds little left to do. It changes no data and promises nothing. */
+/* Sends a file's new bytes to the disk while more are written, so that its sync has little left to
+ * wait for. It only hurries what the kernel would do anyway. */
 #ifndef RUNTIME_DB_SQLITE_WRITEBACK_H
 #define RUNTIME_DB_SQLITE_WRITEBACK_H
 
-typedef struct Writeback Writeback;
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-/* NULL if the machine refuses a thread. */
-Writeback *writeback_start(int descriptor);
+/* The caller sets `descriptor`, which may be -1, and zeroes the rest. */
+typedef struct Writeback {
+  int descriptor;
+  int64_t unsent;      /* bytes that were written past `end` */
+  _Atomic int64_t end; /* of what is to be sent */
+  atomic_bool is_stopping;
+  bool has_thread;
+  pthread_t thread;
+  sem_t wake;
+} Writeback;
 
-/* Takes NULL too. */
+/* Call it after each write. A thread starts once there is enough to send. */
+void writeback_note(Writeback *writeback, int64_t offset, int64_t size);
+
+/* The file has been synced, and may next be written from its start. */
+void writeback_rewind(Writeback *writeback);
+
 void writeback_stop(Writeback *writeback);
 
 #endif
