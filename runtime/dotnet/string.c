@@ -8,7 +8,7 @@
 #include "runtime/value/text.h"
 
 enum {
-  SHORT_TEXT = 64,
+  SHORTEST_INDEXED = 64,
   HALF_SIZE = 3,
   FIRST_HIGH = 0xD800,
   FIRST_LOW = 0xDC00,
@@ -77,7 +77,7 @@ static TextPosition measure(DtsxValue text) {
 }
 
 static TextPosition *position_in(DtsxScript *script, DtsxValue text, TextPosition *scratch) {
-  TextPosition *position = text.size < SHORT_TEXT ? scratch : &running_of(script)->position;
+  TextPosition *position = text.size < SHORTEST_INDEXED ? scratch : &running_of(script)->position;
   if (position == scratch || position->text.bytes != text.bytes || position->text.size != text.size)
     *position = measure(text);
   return position;

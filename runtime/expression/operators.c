@@ -86,7 +86,21 @@ int64_t dtsx_compare_text(int32_t locale, const DtsxValue *left, const DtsxValue
                            right->bytes, (size_t)right->size);
 }
 
+static inline uint64_t bits_differing(const char *left, const char *right, size_t size) {
+  uint64_t first = 0, second = 0;
+  memcpy(&first, left, size);
+  memcpy(&second, right, size);
+  return first ^ second;
+}
+
 int64_t dtsx_bytes_differ(const char *left, const char *right, int64_t size) {
+  enum { HALF = sizeof(uint32_t), WORD = sizeof(uint64_t) };
+  if (size >= HALF && size < WORD)
+    return (bits_differing(left, right, HALF) |
+            bits_differing(left + size - HALF, right + size - HALF, HALF)) != 0;
+  if (size >= WORD && size <= 2 * WORD)
+    return (bits_differing(left, right, WORD) |
+            bits_differing(left + size - WORD, right + size - WORD, WORD)) != 0;
   return size > 0 && (*left != *right || memcmp(left, right, (size_t)size) != 0);
 }
 

@@ -37,8 +37,12 @@ DtsxStatus dtsx_concatenate(DtsxEnv *env, const DtsxValue *parts, int64_t count,
     size += parts[i].size;
   TRY(check_size(env, "+", size));
   char *joined = arena_bytes(&env->arena, (size_t)size), *at = joined;
-  for (int64_t i = 0; i < count; i++)
-    at = text_append(at, parts[i]);
+  /* A move past the end lands in the arena's padding, or in room that it has not yet given. */
+  for (int64_t i = 0; i < count; at += parts[i++].size)
+    if (parts[i].size <= (int64_t)sizeof(TextHead) && is_short_text(parts[i]))
+      memmove(at, parts[i].bytes, sizeof(TextHead));
+    else
+      text_append(at, parts[i]);
   *out = value_text(joined, (size_t)size);
   return DTSX_OK;
 }

@@ -101,6 +101,8 @@ ALWAYS_INLINE void convert_text(Converter *converter, const FlatColumn *column, 
   uint32_t most = (uint32_t)column->most;
   uint32_t heeded =
       converter->is_valid_utf8 && column->takes_any_character ? ~FIELD_NOT_ASCII : UINT32_MAX;
+  /* Text that fits with its qualifiers doubled fits without. */
+  heeded &= is_read ? UINT32_MAX : ~FIELD_DOUBLED;
 #pragma GCC unroll 4
   for (size_t row = 0; row < count; row++) {
     uint32_t field = converter->fields[row], start = fields.starts[field] & heeded,

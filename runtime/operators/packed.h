@@ -11,16 +11,13 @@
 #ifndef RUNTIME_OPERATORS_PACKED_H
 #define RUNTIME_OPERATORS_PACKED_H
 
-#include <sanitizer/asan_interface.h>
-
 #include "runtime/operators/record.h"
-#include "runtime/value/value.h"
+#include "runtime/value/text.h"
 
 enum {
   PACKED_NULL = 0xFF,
   PACKED_LONG = 0xFE,
   PACKED_NEGATIVE = 16,
-  SHORT_TEXT = 32,              /* text up to this size is copied in one move */
   PACKED_ROOM = 1 + SHORT_TEXT, /* what packing a scalar or short text may write */
   NO_CELL = -1
 };
@@ -61,18 +58,6 @@ static inline char *pack_scalar(char *out, DtsxValue value) {
   out[0] = (char)PACKED_LONG;
   memcpy(out + 1, &value, sizeof value);
   return out + 1 + sizeof value;
-}
-
-/* Reading past the end of text is harmless within its page, wherever the text came from. */
-static inline bool is_short_text(DtsxValue text) {
-  enum { PAGE = 4096 };
-  if ((uint64_t)text.size > SHORT_TEXT || (text.low - 1) % PAGE >= PAGE - SHORT_TEXT)
-    return false;
-#ifdef __SANITIZE_ADDRESS__
-  return !__asan_region_is_poisoned((void *)text.bytes, SHORT_TEXT);
-#else
-  return true;
-#endif
 }
 
 static inline void pack_row(Buffer *out, const Packing *packing, const DtsxValue *row) {

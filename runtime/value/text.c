@@ -31,14 +31,19 @@ FOR_EACH_SIMD static bool stretch_is_valid(const uint8_t *bytes) {
   return !flaws;
 }
 
+/* How far to step from a byte that is ASCII: at least one byte, and at most eight. */
+static size_t count_ascii(const char *text, size_t size) {
+  if (size < sizeof(uint64_t))
+    return 1;
+  uint64_t high = text_load_word(text) & TEXT_HIGH_BITS;
+  return high ? (size_t)__builtin_ctzll(high) / 8 : sizeof(uint64_t);
+}
+
 static size_t valid_size_by_character(const char *text, size_t valid, size_t size) {
   while (valid < size) {
     int32_t character;
-    ptrdiff_t step = 1;
-    if (size - valid >= 8 && !(text_load_word(text + valid) & TEXT_HIGH_BITS))
-      step = 8;
-    else if (text[valid] & 0x80)
-      step = decode(text + valid, text + size, &character);
+    ptrdiff_t step = text[valid] & 0x80 ? decode(text + valid, text + size, &character)
+                                        : (ptrdiff_t)count_ascii(text + valid, size - valid);
     if (step < 0)
       break;
     valid += (size_t)step;
@@ -113,26 +118,32 @@ static DtsxValue map_characters(Arena *arena, const char *text, size_t size,
   return value_text(mapped, (size_t)(out - mapped));
 }
 
-/* Changes the case of the letters from `first` on, in eight ASCII characters. */
-static uint64_t flip_case_of_word(uint64_t word, char first) {
+/* Changes the case of the letters from `first` on, in characters that are all ASCII. */
+static TextHead flip_case(TextHead words, char first) {
   const uint64_t each = TEXT_HIGH_BITS >> 7;
-  uint64_t from_first = word + each * (uint64_t)(0x80 - first);
-  uint64_t past_last = word + each * (uint64_t)(0x80 - first - 26);
-  return word ^ (from_first & ~past_last & TEXT_HIGH_BITS) >> 2;
+  TextHead from_first = words + each * (uint64_t)(0x80 - first);
+  TextHead past_last = words + each * (uint64_t)(0x80 - first - 26);
+  return words ^ (from_first & ~past_last & TEXT_HIGH_BITS) >> 2;
 }
 
+/* Bytes after the text are changed along with it; they only carry into later ones. */
 static inline DtsxValue change_case(Arena *arena, const char *text, size_t size, char first,
                                     int32_t (*map)(int32_t)) {
-  if (!text_is_ascii(text, size))
+  TextHead head = {0};
+  bool is_short = size <= sizeof head && is_short_text(value_text(text, size));
+  if (is_short)
+    memcpy(&head, text, sizeof head);
+  if ((!is_short || (head[0] | head[1]) & TEXT_HIGH_BITS) && !text_is_ascii(text, size))
     return map_characters(arena, text, size, map);
-  char *changed = arena_bytes(arena, size);
-  size_t i = 0;
-  for (; i + 8 <= size; i += 8) {
-    uint64_t word = flip_case_of_word(text_load_word(text + i), first);
-    memcpy(changed + i, &word, sizeof word);
+  char *changed = arena_bytes(arena, MAX(size, sizeof head));
+  if (!is_short)
+    text_append(changed, value_text(text, size));
+  for (size_t at = 0; at < size; at += sizeof head) {
+    if (!is_short)
+      memcpy(&head, changed + at, sizeof head);
+    head = flip_case(head, first);
+    memcpy(changed + at, &head, sizeof head);
   }
-  for (; i < size; i++)
-    changed[i] = (char)(text[i] ^ ((unsigned char)(text[i] - first) < 26) << 5);
   return value_text(changed, size);
 }
 

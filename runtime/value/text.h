@@ -3,6 +3,8 @@
 #ifndef RUNTIME_VALUE_TEXT_H
 #define RUNTIME_VALUE_TEXT_H
 
+#include <sanitizer/asan_interface.h>
+
 #include "runtime/value/value.h"
 
 enum { UTF8_MAX_SIZE = 4, REPLACEMENT_CHARACTER = 0xFFFD };
@@ -51,6 +53,25 @@ static inline bool text_is_ascii(const char *text, size_t size) {
     seen |= text_load_word(text + size - 8);
   }
   return !(seen & TEXT_HIGH_BITS);
+}
+
+enum { SHORT_TEXT = 32 };
+
+/* The start of short text. A processor is slow to read in one move what it has just stored in two.
+ */
+typedef uint64_t TextHead __attribute__((vector_size(16)));
+
+/* Whether it can be read in one move of SHORT_TEXT bytes, with no branch on its size. Reading past
+ * the end of text is harmless within its page, wherever the text came from. */
+static inline bool is_short_text(DtsxValue text) {
+  enum { PAGE = 4096 };
+  if ((uint64_t)text.size > SHORT_TEXT || (text.low - 1) % PAGE >= PAGE - SHORT_TEXT)
+    return false;
+#ifdef __SANITIZE_ADDRESS__
+  return !__asan_region_is_poisoned((void *)text.bytes, SHORT_TEXT);
+#else
+  return true;
+#endif
 }
 
 /* Copies text and returns the end of the copy. Short text does without a call. */
