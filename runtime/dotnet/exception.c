@@ -175,11 +175,3 @@ NATIVE(basic_set_error) {
 NATIVE(basic_last_error) {
   return give(out, running_of(script)->last_error);
 }
-
-/* For what only shows itself to be unsupported when it runs. */
-NATIVE(refuse_feature) {
-  env_fail(script->env, DTSX_FAILED, DIAG_UNSUPPORTED, "%.*s is not supported", (int)in[0].size,
-           in[0].bytes);
-  env_hint(script->env, "change the script so that it does without it");
-  return DTSX_FAILED;
-}

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/dotnet/bytes.h"
+#include "runtime/dotnet/gaps.h"
 #include "runtime/value/text.h"
 
 /* Numbered as RegexOptions. */
@@ -112,17 +113,44 @@ static uint32_t flags_for(int64_t options) {
          (options & SINGLE_LINE ? PCRE2_DOTALL : 0) | (options & IGNORE_SPACE ? PCRE2_EXTENDED : 0);
 }
 
-/* What .NET would have accepted must not look like the script's own mistake, which it might catch.
- */
-static DtsxStatus fail_pattern(DtsxScript *script, const char *text, int error) {
+/* NULL, with *error set, if PCRE2 refuses it. The text has a NUL after it. */
+static pcre2_code *compile(DtsxValue text, int64_t options, int *error) {
+  Buffer translated = {0};
+  PCRE2_SIZE offset = 0;
+  translate(text.bytes, text.bytes + text.size, &translated);
+  pcre2_code *code = pcre2_compile((PCRE2_SPTR)buffer_string(&translated), translated.size,
+                                   flags_for(options), error, &offset, NULL);
+  buffer_free(&translated);
+  return code;
+}
+
+static const char *describe_error(Arena *arena, int error) {
   char cause[MESSAGE_SIZE];
   pcre2_get_error_message(error, (PCRE2_UCHAR *)cause, sizeof cause);
-  if (error != PCRE2_ERROR_LOOKBEHIND_NOT_FIXED_LENGTH &&
-      error != PCRE2_ERROR_UNKNOWN_UNICODE_PROPERTY &&
-      error != PCRE2_ERROR_SUBPATTERN_NAME_EXPECTED &&
-      error != PCRE2_ERROR_MISSING_NAME_TERMINATOR &&
-      error != PCRE2_ERROR_UNICODE_DISALLOWED_CODE_POINT &&
-      error != PCRE2_ERROR_INVALID_SUBPATTERN_NAME)
+  return arena_string(arena, cause);
+}
+
+/* Whether .NET may have accepted the pattern. */
+static bool is_gap(int error) {
+  return error == PCRE2_ERROR_LOOKBEHIND_NOT_FIXED_LENGTH ||
+         error == PCRE2_ERROR_UNKNOWN_UNICODE_PROPERTY ||
+         error == PCRE2_ERROR_SUBPATTERN_NAME_EXPECTED ||
+         error == PCRE2_ERROR_MISSING_NAME_TERMINATOR ||
+         error == PCRE2_ERROR_UNICODE_DISALLOWED_CODE_POINT ||
+         error == PCRE2_ERROR_INVALID_SUBPATTERN_NAME;
+}
+
+const char *net_pattern_gap(Arena *arena, const char *pattern) {
+  int error = 0, spaced_error = 0;
+  pcre2_code_free(compile(value_string(pattern), 0, &error));
+  pcre2_code_free(compile(value_string(pattern), IGNORE_SPACE, &spaced_error));
+  return is_gap(error) && is_gap(spaced_error) ? describe_error(arena, error) : NULL;
+}
+
+/* A gap must not look like the script's own mistake, which it might catch. */
+static DtsxStatus fail_pattern(DtsxScript *script, const char *text, int error) {
+  const char *cause = describe_error(&script->env->arena, error);
+  if (!is_gap(error))
     return net_throw(script, NET_ArgumentException, "parsing \"%s\" - %s.", text, cause);
   env_fail(script->env, DTSX_FAILED, DIAG_UNSUPPORTED,
            "the regular expression \"%s\" is not supported: %s", text, cause);
@@ -133,14 +161,9 @@ static DtsxStatus fail_pattern(DtsxScript *script, const char *text, int error) 
 NATIVE(pattern_compile) {
   TRY(net_require(script, &in[0], "pattern"));
   const char *text = net_text(script, in[0]);
-  Buffer translated = {0};
-  translate(text, text + in[0].size, &translated);
   int error = 0;
-  PCRE2_SIZE offset = 0;
   Pattern *pattern = net_resource(script, sizeof *pattern, free_pattern);
-  pattern->code = pcre2_compile((PCRE2_SPTR)buffer_string(&translated), translated.size,
-                                flags_for(in[1].integer), &error, &offset, NULL);
-  buffer_free(&translated);
+  pattern->code = compile(value_text(text, (size_t)in[0].size), in[1].integer, &error);
   if (!pattern->code)
     return fail_pattern(script, text, error);
   pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);

@@ -108,6 +108,24 @@ def test_each_missing_member_is_refused_with_its_line(tool):
     assert "secret" not in errors
 
 
+@pytest.mark.parametrize("use, value, what", [
+    ("new System.Text.RegularExpressions.Regex({})", '"(?<=a+)b"', 'regular expression "(?<=a+)b"'),
+    ('System.Text.RegularExpressions.Regex.IsMatch("a", {})', r'@"\p{IsGreek}"', "regular expression"),
+    ("new CultureInfo({})", '"tlh-Latn"', "culture tlh-Latn"),
+    ("new CultureInfo({})", "9999", "culture 9999"),
+    ("System.Security.Cryptography.Aes.Create().BlockSize = {}", "256", "block size 256"),
+    ("new System.Data.SqlClient.SqlConnection().GetSchema({})", '"Indexes"', "GetSchema collection Indexes"),
+    ('var found = Dts.Connections["Database"].Properties[{}]', '"Retries"', "property Retries"),
+])
+def test_a_value_that_is_not_supported_is_refused_as_soon_as_it_is_known(work, use, value, what):
+    constant, computed = Package(), Package()
+    for package, body in (constant, use.format(value)), (computed, f"var v = {value}; {use.format('v')}"):
+        package.sql_server()
+        script_task(package, f"{body};")
+    assert what in work.refuse(constant)
+    assert what in work.run(computed, code=1).stderr
+
+
 @pytest.mark.parametrize("language, members, message", [
     ("cs", "void Main() { int a = 1 }", "expected ;, found }"),
     ("cs", 'void Main() { var a = "open; }', "no closing quote"),

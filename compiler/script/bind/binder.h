@@ -230,6 +230,9 @@ void bind_body(Binder *binder, const Syntax *body);
 Function *close_function(Binder *binder, SavedFrame *saved);
 Function *bind_method(Binder *binder, Member *method);
 
+/* Refuses constants that a member of the library does not support. */
+void check_constant_arguments(Binder *binder, const Member *method, BoundList arguments);
+
 /* A call of an extern method that walks a type's members; NULL for any other. */
 Bound *bind_reflection(Binder *binder, Member *method, BoundList arguments);
 

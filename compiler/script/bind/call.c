@@ -39,6 +39,7 @@ static Bound *bind_in_declaration(Binder *binder, Member *member, const Syntax *
 
 Bound *bound_call(Binder *binder, Member *method, BoundList arguments, bool is_direct) {
   resolve_member(binder, method);
+  check_constant_arguments(binder, method, arguments);
   Bound *walk = method->body && method->body->kind == SYNTAX_EXTERN
                     ? bind_reflection(binder, method, arguments)
                     : NULL;

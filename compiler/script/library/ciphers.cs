@@ -78,10 +78,7 @@ namespace System.Security.Cryptography {
 
     int BlockSize {
       get => 8 * ICryptoTransform.BlockBytes;
-      set {
-        if (value != BlockSize)
-          Support.Refuse("a block size of " + value + " bits");
-      }
+      set { Support.RequireAmong(value, "128", "block size"); }
     }
 
     void GenerateKey() { KeySize = KeySize; }

@@ -27,7 +27,13 @@ namespace Microsoft.SqlServer.Dts.Runtime {
   class DtsProperties {
     internal ConnectionManager manager;
 
-    DtsProperty this[string name] => new DtsProperty { manager = manager, Name = name };
+    DtsProperty this[string name] {
+      get {
+        Support.RequireAmong(name, "Name|ConnectionString|ServerURL|ServerName|ExcelFilePath|InitialCatalog|UserName|Password|SmtpServer",
+            "connection manager's property");
+        return new DtsProperty { manager = manager, Name = name };
+      }
+    }
   }
 
   // The connection string, or one of its parts.
@@ -37,12 +43,14 @@ namespace Microsoft.SqlServer.Dts.Runtime {
     string Name { get; internal set; }
 
     object GetValue(object o) {
-      if (Name == "Name" || IsWhole)
+      if (Is("Name") || IsWhole)
         return IsWhole ? manager.ConnectionString : manager.Name;
       return new SqlConnectionStringBuilder(manager.ConnectionString).Text(Key);
     }
 
     void SetValue(object o, object value) {
+      if (Is("Name"))
+        Support.Refuse("renaming a connection manager");
       if (IsWhole) {
         manager.ConnectionString = value.ToString();
         return;
@@ -52,20 +60,11 @@ namespace Microsoft.SqlServer.Dts.Runtime {
       manager.ConnectionString = parts.ConnectionString;
     }
 
-    private bool IsWhole => Name == "ConnectionString" || Name == "ServerURL";
+    private bool Is(string name) => Name.Equals(name, StringComparison.OrdinalIgnoreCase);
+    private bool IsWhole => Is("ConnectionString") || Is("ServerURL");
 
-    private string Key {
-      get {
-        switch (Name) {
-          case "ServerName": case "ExcelFilePath": return "Data Source";
-          case "InitialCatalog": return "Initial Catalog";
-          case "UserName": return "User ID";
-          case "Password": case "SmtpServer": return Name;
-        }
-        Support.Refuse("the property " + Name + " of a connection manager in a script");
-        return null;
-      }
-    }
+    private string Key =>
+        Is("ServerName") || Is("ExcelFilePath") ? "Data Source" : Is("InitialCatalog") ? "Initial Catalog" : Is("UserName") ? "User ID" : Name;
   }
 
   class HttpClientConnection {

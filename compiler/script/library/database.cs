@@ -102,8 +102,7 @@ namespace System.Data.Common {
     DbTransaction BeginTransaction() => Begin(new DbTransaction());
 
     DataTable GetSchema(string collectionName, string[] restrictionValues = null) {
-      if (collectionName.ToUpperInvariant() != "TABLES")
-        Support.Refuse("the collection " + collectionName + " of GetSchema");
+      Support.RequireAmong(collectionName, "Tables", "GetSchema collection");
       return Tables(restrictionValues?.Cast<object>().ToArray());
     }
 

@@ -189,6 +189,10 @@ foreach (string filter in new[] { "Amount > 10 AND Region = 'NORTH'", "Region LI
   Show(All(table.Select(filter, "Region DESC, Amount").Select(row => row["Region"] + ":" + row["Amount"])));
 Show(table.Compute("Sum(Amount)", ""), table.Compute("Max([Sold on])", "Region = 'north'"), table.Compute("Count(Amount)", null));
 Try(() => table.Select("Missing = 1"));
+foreach (string filter in new[] { "Substring(Region, 2, 3) = 'ort'", "Substring(Region, 5, 9) = 'h'", "Substring(Region, 6, 1) IS NULL", "Amount > Avg(Amount)" })
+  Show(All(table.Select(filter, "Region, Amount").Select(row => row["Region"] + ":" + row["Amount"])));
+Show(Math.Round((double)table.Compute("StDev(Amount)", ""), 6), Math.Round((double)table.Compute("Var(Amount)", ""), 6), table.Compute("Var(Amount)", "Amount = 12.5") is DBNull);
+Try(() => table.Select("Upper(Region) = 'A'"));
 // members
 internal static DataTable Sales() {
   var table = new DataTable();

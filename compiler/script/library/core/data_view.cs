@@ -86,22 +86,50 @@ namespace System.Data {
       var query = new RowQuery(table, expression);
       string function = query.Advance().ToUpperInvariant();
       query.Expect("(");
-      DataColumn column = query.Column(query.Advance());
-      query.Expect(")");
+      object result = query.Aggregate(function, rows);
       query.Expect("");
+      return result;
+    }
+
+    // After the opening bracket.
+    private object Aggregate(string function, IEnumerable<DataRow> rows) {
+      if (!IsAggregate(function))
+        throw new EvaluateException("The expression contains undefined function call " + function + "().");
+      DataColumn column = Column(Advance());
+      Expect(")");
       List<object> values = rows.Select(row => row[column]).Where(value => !(value is DBNull)).ToList();
       if (function == "COUNT")
         return values.Count;
+      if (function == "VAR" || function == "STDEV")
+        return Spread(values.Select(value => Convert.ToDouble(value)).ToList(), function == "STDEV");
       if (values.Count == 0)
         return DBNull.Value;
       if (function == "MIN" || function == "MAX")
-        return values.Aggregate((best, value) => query.Compare(value, best) < 0 == (function == "MIN") ? value : best);
+        return values.Aggregate((best, value) => Compare(value, best) < 0 == (function == "MIN") ? value : best);
       object sum = values.Aggregate((total, value) => Calculate(total, '+', value));
       if (function == "SUM")
         return IsWhole(sum) ? (object)Convert.ToInt64(sum) : sum;
-      if (function != "AVG")
-        Support.Refuse("the function " + function + " of DataTable.Compute");
       return column.Fit(IsWhole(sum) ? (object)(Convert.ToInt64(sum) / values.Count) : Calculate(sum, '/', values.Count));
+    }
+
+    private static bool IsAggregate(string function) => "|COUNT|MIN|MAX|SUM|AVG|VAR|STDEV|".Contains("|" + function + "|");
+
+    private static object Spread(List<double> values, bool asDeviation) {
+      if (values.Count < 2)
+        return DBNull.Value;
+      double sum = values.Sum(), count = values.Count;
+      double variance = Math.Max(count * values.Sum(value => value * value) - sum * sum, 0) / (count * (count - 1));
+      return asDeviation ? Math.Sqrt(variance) : variance;
+    }
+
+    private static object Substring(object text, int start, int length) {
+      if (start < 1 || length < 0)
+        throw new ArgumentOutOfRangeException(start < 1 ? "index" : "length");
+      if (length == 0)
+        return "";
+      if (text is DBNull || start > ((string)text).Length + 1)
+        return DBNull.Value;
+      return ((string)text).Substring(start - 1, Math.Min(length, ((string)text).Length - start + 1));
     }
 
     private List<DataRow> Sorted(List<DataRow> rows) {
@@ -220,6 +248,8 @@ namespace System.Data {
     }
 
     private Func<DataRow, object> Call(string name) {
+      if (IsAggregate(name))
+        return Constant(Aggregate(name, table.Live));
       var arguments = new List<Func<DataRow, object>>();
       do
         arguments.Add(Either());
@@ -231,10 +261,10 @@ namespace System.Data {
         case "TRIM1": return Strict(first, first, (text, same) => ((string)text).Trim());
         case "ISNULL2": return row => first(row) is DBNull ? arguments[1](row) : first(row);
         case "IIF3": return row => arguments[true.Equals(first(row)) ? 1 : 2](row);
+        case "SUBSTRING3": return row => Substring(first(row), Convert.ToInt32(arguments[1](row)), Convert.ToInt32(arguments[2](row)));
         case "CONVERT2": return Strict(first, arguments[1], (value, type) => new DataColumn("", Type.GetType((string)type)).Fit(value));
       }
-      Support.Refuse("the function " + name + " in a DataTable's expression");
-      return null;
+      throw new EvaluateException("The expression contains undefined function call " + name + "().");
     }
 
     private static bool IsWhole(object value) => Type.GetTypeCode(value.GetType()) >= TypeCode.SByte && Type.GetTypeCode(value.GetType()) <= TypeCode.UInt64;

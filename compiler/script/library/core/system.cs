@@ -177,6 +177,9 @@ namespace System.Runtime {
     static int Hash<T>(T value) => extern hash(typeof(T));
     static int Compare<T>(T left, T right) => extern compare(typeof(T));
     static void Refuse(string feature) => extern refuse_feature;
+    // As a body's first statement, on a parameter, it refuses a constant at compile time too.
+    static void RequireAmong(object value, string choices, string what) => RequireTextAmong(Text(value), choices, what);
+    private static void RequireTextAmong(string text, string choices, string what) => extern require_among;
     static int Advance(ref object cursor, int version) => extern advance;
     static void CheckRange(int start, int count, int length) {
       if (start < 0 || count < 0 || start > length - count)
