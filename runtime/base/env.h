@@ -16,10 +16,11 @@ struct DtsxEnv {
   Run *run;
   Arena arena; /* results; its owner resets it after each task or batch */
   DateOrder date_order;
-  int64_t fixed_now;    /* --now as local ticks, or 0 */
-  bool has_read_clock;  /* an expression has, since this was cleared */
-  Diagnostic fault;     /* pending while its code is not DIAG_NONE */
-  int32_t fault_number; /* SSIS's or SQL Server's number for it, or 0 */
+  int64_t fixed_now;      /* --now as local ticks, or 0 */
+  bool has_read_clock;    /* an expression has, since this was cleared */
+  bool wants_status_only; /* a failed conversion need not be put into words */
+  Diagnostic fault;       /* pending while its code is not DIAG_NONE */
+  int32_t fault_number;   /* SSIS's or SQL Server's number for it, or 0 */
   Arena fault_text, spare_fault_text;
 };
 

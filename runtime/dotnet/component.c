@@ -11,11 +11,16 @@
 #include "runtime/dotnet/variable.h"
 #include "runtime/flow/operator.h"
 
+/* A source's piece costs two switches of thread, so it is larger than other pieces. */
+enum { SOURCE_PIECE_BYTES = 1 << 20 };
+
 typedef struct Output {
   ScriptBuffer buffer;
   Arena arena;
   DtsxValue *cells;
   LIST(DtsxValue *) rows; /* in the current lane */
+  DtsxValue **spare_rows;
+  size_t spare_count;
   int32_t index;
   bool has_ended;
 } Output;
@@ -37,7 +42,7 @@ typedef struct ScriptComponent {
   Output *outputs;
   Lane *lane;
   Rows *batch;
-  size_t next_row, new_rows;
+  size_t next_row;
   bool has_begun, has_input_ended;
 
   /* A source's thread. */
@@ -184,15 +189,25 @@ static DtsxStatus open_operator(Node *node) {
   return DTSX_OK;
 }
 
+/* Rows made one at a time would each wait for memory that another thread has read last. */
+static DtsxValue *new_row(ScriptComponent *component, Output *output) {
+  if (!output->spare_count) {
+    output->spare_count = MIN(output->rows.count + 1, PIECE_ROWS / 4);
+    output->spare_rows =
+        flow_new_rows(component->node, component->lane, output->index, output->spare_count);
+  }
+  output->spare_count--;
+  return *output->spare_rows++;
+}
+
 static void hand_over_row(ScriptComponent *component, Output *output) {
   const DtsxPort *port = &component->node->plan->outputs[output->index];
   Arena *arena = &component->lane->env.arena;
   if (output->buffer.current.row && port->connected) {
-    DtsxValue *row = *flow_new_rows(component->node, component->lane, output->index, 1);
+    DtsxValue *row = new_row(component, output);
     for (int32_t i = 0; i < port->column_count; i++)
       row[i] = value_keep(arena, port->columns[i].type.kind, &output->cells[i]);
     LIST_ADD(arena, output->rows, row);
-    component->new_rows++;
   }
   output->buffer.current.row = NULL;
   arena_reset(&output->arena);
@@ -207,7 +222,7 @@ static void emit_rows(ScriptComponent *component, bool is_last) {
     if (output->rows.count)
       flow_emit(component->node, component->lane, i, output->rows.items, output->rows.count);
     output->rows.items = NULL;
-    output->rows.count = component->new_rows = 0;
+    output->rows.count = output->spare_count = 0;
   }
 }
 
@@ -357,7 +372,7 @@ NATIVE(buffer_add_row) {
     return net_throw(script, NET_InvalidOperationException,
                      "A row cannot be added after the output has ended.");
   hand_over_row(component, output);
-  if (is_source && component->new_rows >= PIECE_ROWS)
+  if (is_source && component->lane->env.arena.footprint >= SOURCE_PIECE_BYTES)
     net_without_heap(script, wait_for_next_piece, component);
   if (component->is_abandoned)
     return env_fail(script->env, DTSX_CANCELLED, DIAG_CANCELLED, "the data flow has stopped");

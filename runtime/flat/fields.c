@@ -72,7 +72,10 @@ __attribute__((noinline)) static void convert_one(Converter *converter, const Fl
     return;
   if (start & FIELD_NOT_ASCII)
     count_not_ascii(converter);
+  /* flat_explain reads the field again if its failure is to be told. */
+  converter->env->wants_status_only = true;
   DtsxStatus status = flat_read_field(converter->env, piece, column, field, cell);
+  converter->env->wants_status_only = false;
   if (status == DTSX_OK)
     return;
   if (status != DTSX_TRUNCATED)

@@ -124,6 +124,8 @@ DtsxStatus conversion_fail(const Conversion *conversion, DtsxStatus status, Diag
                            const char *cause) {
   char value[FORMAT_BRIEF_SIZE];
   DtsxEnv *env = conversion->env;
+  if (env->wants_status_only)
+    return status;
   return env_fail(env, status, code, "cannot convert %s to %s: %s",
                   format_brief(value, conversion->from, &conversion->in),
                   type_name(&env->fault_text, conversion->to), cause);
@@ -131,6 +133,8 @@ DtsxStatus conversion_fail(const Conversion *conversion, DtsxStatus status, Diag
 
 DtsxStatus conversion_fail_unreadable(const Conversion *conversion, const char *what) {
   DtsxEnv *env = conversion->env;
+  if (env->wants_status_only)
+    return DTSX_CANNOT_CONVERT;
   bool is_empty = parse_trim(conversion->in).size == 0;
   conversion_fail(conversion, DTSX_CANNOT_CONVERT, DIAG_CANNOT_CONVERT,
                   is_empty ? "it is empty" : arena_format(&env->fault_text, "it is not %s", what));

@@ -56,8 +56,8 @@ def on_database(change: Callable[[Output, Any], Output]) -> Callable[[Package], 
 def numbers_from_script(flow: Flow) -> Output:
     return script_output(script_component(flow, """
         public override void CreateNewOutputRows() {
-          int count = File.ReadAllLines(@"C:\\Data\\names.csv").Length - 1;
-          for (int i = 0; i < count * 10; i++) { Output0Buffer.AddRow(); Output0Buffer.id = i; }
+          int count = int.Parse(File.ReadAllText(@"C:\\Data\\size.csv"));
+          for (int i = 0; i < count; i++) { Output0Buffer.AddRow(); Output0Buffer.id = i; }
         }"""), "id i4")
 
 
@@ -197,5 +197,8 @@ SHAPES = {
             }""")),
         "select *, ltrim(name[6:], '0') || '/' || code % 7 from facts()",
     ),
-    "script-source": Shape(one_flow(numbers_from_script), "from range((select count(*) * 10 from names()))"),
+    "script-source": Shape(
+        one_flow(numbers_from_script), "from range({rows})",
+        make="copy (select {rows}) to 'size.csv' (header false)",
+    ),
 }
