@@ -193,7 +193,10 @@ static ExitCode run_sql(DtsxEnv *env, const CommandLine *line) {
                         : !options->check && !line->run->database && !options->server
                             ? "sql needs --db PATH, --server URL, or --check"
                         : options->server && line->run->sandbox ? "--sandbox refuses --server"
-                                                                : NULL;
+                        : options->server && line->run->logins.count
+                            ? "--login is for a package's servers: give this one's user in its "
+                              "URL, and set PGPASSWORD"
+                            : NULL;
   SqlScriptList scripts = {0};
   if (problem) {
     env_fail(env, DTSX_FAILED, DIAG_BAD_COMMAND_LINE, "%s", problem);

@@ -40,9 +40,13 @@ static int64_t cgroup_limit(const char *name, int64_t limit) {
 }
 
 int64_t machine_processors(void) {
-  cpu_set_t allowed;
-  bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-  return cgroup_limit("cpu.max", known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));
+  static _Atomic int64_t count;
+  if (!count) {
+    cpu_set_t allowed;
+    bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    count = cgroup_limit("cpu.max", known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));
+  }
+  return count;
 }
 
 int64_t machine_memory(void) {

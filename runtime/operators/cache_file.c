@@ -75,7 +75,7 @@ static DtsxStatus read_frame(Reader *reader, const Buffer *file) {
   reader->at = file->bytes + SIGNATURE_SIZE + 1;
   reader->end = file->bytes + file->size - CHECKSUM_SIZE;
   if (reader->end < reader->at ||
-      load_word(reader->end) != XXH3_64bits(file->bytes, file->size - CHECKSUM_SIZE))
+      text_load_word(reader->end) != XXH3_64bits(file->bytes, file->size - CHECKSUM_SIZE))
     return refuse(reader, "is damaged or cut short");
   return DTSX_OK;
 }

@@ -86,7 +86,7 @@ static void write_borrowed(Buffer *out, const KeyColumn *column, const DtsxValue
     write_escaped(out, value);
   if (column->descending)
     for (size_t at = start; at < out->size; at += 8)
-      store_word(out->bytes + at, ~load_word(out->bytes + at));
+      store_word(out->bytes + at, ~text_load_word(out->bytes + at));
 }
 
 void sort_key_write(Buffer *out, const SortKey *key, const DtsxValue *row) {

@@ -115,7 +115,7 @@ void number_index_find(const NumberIndex *index, int32_t cell, DtsxValue *const 
   uint64_t mask = UINT64_MAX >> (64 - 8 * unshared.width);
   for (size_t i = 0; i < count; i++) {
     if (unshared.records)
-      found[i] = unshared.records[load_word(found[i]) & mask];
+      found[i] = unshared.records[text_load_word(found[i]) & mask];
     else
       memcpy(&found[i], found[i], ADDRESS_WIDTH);
   }

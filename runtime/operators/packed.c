@@ -22,7 +22,7 @@ static size_t announced_size(const char *bytes, bool borrows) {
   if (tag == PACKED_NULL)
     return 0;
   if (tag == PACKED_LONG)
-    return borrows ? 8 + MIN(load_word(bytes + 1), SIZE_MAX / 2) : sizeof(DtsxValue);
+    return borrows ? 8 + MIN(text_load_word(bytes + 1), SIZE_MAX / 2) : sizeof(DtsxValue);
   if (borrows)
     return tag;
   size_t size = tag & ~(size_t)PACKED_NEGATIVE;

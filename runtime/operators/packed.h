@@ -90,7 +90,7 @@ static inline const char *unpack_value(const char *bytes, bool borrows, DtsxValu
       return bytes + tag;
     }
     size_t size = tag % PACKED_NEGATIVE, unused = 64 - 8 * size;
-    *value = (DtsxValue){.integer = (int64_t)(load_word(bytes) << unused) >> unused,
+    *value = (DtsxValue){.integer = (int64_t)(text_load_word(bytes) << unused) >> unused,
                          .high = -(int64_t)(tag / PACKED_NEGATIVE)};
     return bytes + size;
   }
@@ -99,10 +99,10 @@ static inline const char *unpack_value(const char *bytes, bool borrows, DtsxValu
     return bytes;
   }
   if (borrows) {
-    *value = value_text(bytes + 8, load_word(bytes));
+    *value = value_text(bytes + 8, text_load_word(bytes));
     return value->bytes + value->size;
   }
-  *value = (DtsxValue){.low = load_word(bytes), .high = (int64_t)load_word(bytes + 8)};
+  *value = (DtsxValue){.low = text_load_word(bytes), .high = (int64_t)text_load_word(bytes + 8)};
   return bytes + sizeof *value;
 }
 

@@ -7,6 +7,7 @@
 #define RUNTIME_OPERATORS_RECORD_H
 
 #include "runtime/base/buffer.h"
+#include "runtime/value/text.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are little-endian");
 
@@ -23,19 +24,13 @@ typedef struct Records {
   size_t size, count;
 } Records;
 
-static inline uint64_t load_word(const char *bytes) {
-  uint64_t word = 0;
-  memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 static inline void store_word(char *bytes, uint64_t word) {
   memcpy(bytes, &word, sizeof word);
 }
 
 static inline Record record_at(const char *bytes) {
   if (__builtin_expect((uint8_t)bytes[0] == RECORD_LONG, 0))
-    return (Record){bytes + LONG_HEADER, load_word(bytes + 1), load_word(bytes + 9)};
+    return (Record){bytes + LONG_HEADER, text_load_word(bytes + 1), text_load_word(bytes + 9)};
   return (Record){bytes + SHORT_HEADER, (uint8_t)bytes[0], (uint8_t)bytes[1]};
 }
 
@@ -111,14 +106,14 @@ static inline void key_head(const char *key, size_t size, uint64_t head[HEAD_WOR
   const char *mask = (const char *)masks + HEAD_SIZE - MIN(size, HEAD_SIZE);
 #pragma GCC unroll 4
   for (size_t word = 0; word < HEAD_WORDS; word++)
-    head[word] = load_key_word(key + 8 * word) & load_word(mask + 8 * word);
+    head[word] = load_key_word(key + 8 * word) & text_load_word(mask + 8 * word);
 }
 
 /* Orders two keys by as many bytes as the shorter has. */
 static inline int record_compare(Record left, Record right) {
   size_t size = MIN(left.key_size, right.key_size);
   for (size_t at = 0; at < size; at += 8) {
-    uint64_t difference = load_word(left.key + at) ^ load_word(right.key + at);
+    uint64_t difference = text_load_word(left.key + at) ^ text_load_word(right.key + at);
     if (difference) {
       at += (size_t)__builtin_ctzll(difference) / 8;
       return at < size ? (uint8_t)left.key[at] - (uint8_t)right.key[at] : 0;

@@ -145,3 +145,8 @@ def test_format_files(tool):
     assert answer(tool, script, *MAP) == "1|a,b|1.2500; 2|c|2.0000 // a,b|1.3; c|2.0"
     script = "BULK INSERT T FROM 'C:\\Data\\in.txt' WITH (FORMATFILE = 'C:\\Data\\in.txt')"
     assert results(tool, script, *MAP, code=1)[1] == [4862]
+
+
+def test_a_login_that_would_not_be_used_is_refused(tool):
+    done = tool.dtsxc("sql", "--server", "postgresql://127.0.0.1:1/", "--login", "a=me:env:HOME", code=6)
+    assert "PGPASSWORD" in done.stderr
