@@ -99,7 +99,9 @@ static void start_filling(ReadAhead *ahead, const DbCommand *now, size_t first_t
                                           guesses + count * now->parameter_count))
     count++;
   block->first_turn = first_turn;
-  block->repeats = (DbRepeats){.command = {ahead->sql, guesses, now->parameter_count},
+  block->repeats = (DbRepeats){.command = {.sql = ahead->sql,
+                                           .parameters = guesses,
+                                           .parameter_count = now->parameter_count},
                                .version = ahead->version,
                                .answers = arena_alloc(arena, count * sizeof(DbAnswer)),
                                .count = count};
