@@ -69,6 +69,8 @@ static inline bool is_short_text(DtsxValue text) {
     return false;
 #ifdef __SANITIZE_ADDRESS__
   return !__asan_region_is_poisoned((void *)text.bytes, SHORT_TEXT);
+#elif defined(__SANITIZE_THREAD__)
+  return false; /* it cannot tell such a read from a race */
 #else
   return true;
 #endif
