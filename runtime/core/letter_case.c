@@ -26,10 +26,6 @@ typedef struct Folders {
   Map by_path;
 } Folders;
 
-static void open_folders(void *state) {
-  pthread_mutex_init(&((Folders *)state)->lock, NULL);
-}
-
 static void forget_folders(void *state) {
   Folders *folders = state;
   for (size_t i = 0; i < folders->by_path.capacity; i++)
@@ -40,7 +36,7 @@ static void forget_folders(void *state) {
 }
 
 static const Service folders_service = {
-    .state_size = sizeof(Folders), .open = open_folders, .close = forget_folders};
+    .state_size = sizeof(Folders), .open = service_open_lock, .close = forget_folders};
 
 static void **spelling_of(Folder *folder, const char *name) {
   DtsxValue upper = text_upper(&folder->arena, name, strlen(name));

@@ -97,6 +97,10 @@ void *run_service(Run *run, const Service *service) {
   return state;
 }
 
+void service_open_lock(void *state) {
+  pthread_mutex_init(state, NULL);
+}
+
 void run_lock(const Run *run, pthread_mutex_t *lock) {
   if (run->is_shared)
     pthread_mutex_lock(lock);

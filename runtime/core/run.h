@@ -26,6 +26,9 @@ typedef struct Service {
   bool closes_early;          /* but these before the rest, since they use newer ones */
 } Service;
 
+/* The `open` of a state that begins with its mutex. */
+void service_open_lock(void *state);
+
 /* The options must outlive it. */
 Run *run_open(const RunOptions *options);
 void run_close(Run *run);

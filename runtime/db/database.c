@@ -40,10 +40,6 @@ typedef struct TaskTransaction {
   int64_t transaction;
 } TaskTransaction;
 
-static void open_pools(void *state) {
-  pthread_mutex_init(&((Pools *)state)->lock, NULL);
-}
-
 static void close_session(Lease *lease) {
   if (lease->session)
     lease->session->driver->close(lease->session);
@@ -59,8 +55,10 @@ static void close_pools(void *state) {
   arena_free(&pools->arena);
 }
 
-static const Service pools_service = {
-    .state_size = sizeof(Pools), .open = open_pools, .close = close_pools, .closes_early = true};
+static const Service pools_service = {.state_size = sizeof(Pools),
+                                      .open = service_open_lock,
+                                      .close = close_pools,
+                                      .closes_early = true};
 
 static DtsxStatus unlock_with(Pools *pools, DtsxStatus status) {
   pthread_mutex_unlock(&pools->lock);

@@ -65,17 +65,13 @@ typedef struct ScopeLocks {
   Arena arena;
 } ScopeLocks;
 
-static void open_locks(void *state) {
-  pthread_mutex_init(&((ScopeLocks *)state)->mutex, NULL);
-}
-
 static void close_locks(void *state) {
   arena_free(&((ScopeLocks *)state)->arena);
 }
 
 static pthread_mutex_t *lock_of_scope(const Node *node) {
   static const Service service = {
-      .state_size = sizeof(ScopeLocks), .open = open_locks, .close = close_locks};
+      .state_size = sizeof(ScopeLocks), .open = service_open_lock, .close = close_locks};
   ScopeLocks *locks = run_service(node->env->run, &service);
   pthread_mutex_lock(&locks->mutex);
   ScopeLock *lock = locks->first;

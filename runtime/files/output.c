@@ -175,10 +175,6 @@ static DtsxStatus settle_idle_files(DtsxEnv *env, Outputs *outputs, bool commit)
   return status;
 }
 
-static void open_service(void *state) {
-  pthread_mutex_init(&((Outputs *)state)->lock, NULL);
-}
-
 static DtsxStatus flush_service(DtsxEnv *env, void *state) {
   return settle_idle_files(env, state, false);
 }
@@ -196,7 +192,7 @@ static void close_service(void *state) {
 }
 
 static const Service output_service = {.state_size = sizeof(Outputs),
-                                       .open = open_service,
+                                       .open = service_open_lock,
                                        .flush = flush_service,
                                        .commit = commit_service,
                                        .commit_rank = RANK_FILES,

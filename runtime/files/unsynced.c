@@ -15,10 +15,6 @@ typedef struct Unsynced {
   StringList files, folders;
 } Unsynced;
 
-static void open_unsynced(void *state) {
-  pthread_mutex_init(&((Unsynced *)state)->lock, NULL);
-}
-
 static void forget_all(void *state) {
   Unsynced *unsynced = state;
   arena_free(&unsynced->arena);
@@ -62,8 +58,10 @@ static DtsxStatus sync_all(DtsxEnv *env, void *state) {
   return status;
 }
 
-static const Service unsynced_service = {
-    .state_size = sizeof(Unsynced), .open = open_unsynced, .sync = sync_all, .close = forget_all};
+static const Service unsynced_service = {.state_size = sizeof(Unsynced),
+                                         .open = service_open_lock,
+                                         .sync = sync_all,
+                                         .close = forget_all};
 
 static void add_once(Unsynced *unsynced, StringList *list, const char *path) {
   void **known = map_entry(&unsynced->arena, &unsynced->known, path, strlen(path));

@@ -22,17 +22,13 @@ typedef struct Spare {
   FlatPiece piece;
 } Spare;
 
-static void open_spare(void *state) {
-  pthread_mutex_init(&((Spare *)state)->lock, NULL);
-}
-
 static void close_spare(void *state) {
   flat_piece_free(&((Spare *)state)->piece);
 }
 
 static void swap_with_spare(Run *run, FlatPiece *piece) {
   static const Service service = {
-      .state_size = sizeof(Spare), .open = open_spare, .close = close_spare};
+      .state_size = sizeof(Spare), .open = service_open_lock, .close = close_spare};
   Spare *spare = run_service(run, &service);
   run_lock(run, &spare->lock);
   FlatPiece kept = spare->piece;

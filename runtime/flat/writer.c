@@ -10,7 +10,7 @@
 #include "runtime/value/print.h"
 #include "runtime/value/text.h"
 
-enum { CHUNK = 16, PAGE = 4096 };
+enum { CHUNK = 16 };
 
 typedef char Chunk __attribute__((vector_size(CHUNK)));
 
@@ -106,11 +106,10 @@ void flat_writer_prepare(FlatWriter *writer, Arena *arena, const FlatLayout *lay
   }
 }
 
-/* Reading on to the end of a chunk is harmless unless that is in another page. */
 __attribute__((no_sanitize("address", "thread"))) static inline Chunk
 load_last_chunk(const char *text, size_t size) {
   typedef Chunk Unaligned __attribute__((aligned(1), may_alias));
-  if ((uintptr_t)text % PAGE <= PAGE - CHUNK)
+  if (text_page_holds(text, CHUNK))
     return *(const Unaligned *)text;
   Chunk chunk = {0};
   memcpy(&chunk, text, size);

@@ -10,10 +10,6 @@ typedef struct LanePool {
   RunningLane *spare;
 } LanePool;
 
-static void open_pool(void *state) {
-  pthread_mutex_init(&((LanePool *)state)->lock, NULL);
-}
-
 static void close_pool(void *state) {
   LanePool *pool = state;
   for (RunningLane *lane; (lane = pool->spare); free(lane)) {
@@ -26,7 +22,7 @@ static void close_pool(void *state) {
 }
 
 static const Service lane_pool = {
-    .state_size = sizeof(LanePool), .open = open_pool, .close = close_pool};
+    .state_size = sizeof(LanePool), .open = service_open_lock, .close = close_pool};
 
 static RunningLane *take_lane(Run *run) {
   LanePool *pool = run_service(run, &lane_pool);

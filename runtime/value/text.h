@@ -61,11 +61,16 @@ enum { SHORT_TEXT = 32 };
  */
 typedef uint64_t TextHead __attribute__((vector_size(16)));
 
-/* Whether it can be read in one move of SHORT_TEXT bytes, with no branch on its size. Reading past
- * the end of text is harmless within its page, wherever the text came from. */
-static inline bool is_short_text(DtsxValue text) {
+/* Reading past the end of text is harmless within its page, wherever the text came from. Empty text
+ * may point just past a page, so a page's first byte does not count. */
+static inline bool text_page_holds(const char *text, size_t size) {
   enum { PAGE = 4096 };
-  if ((uint64_t)text.size > SHORT_TEXT || (text.low - 1) % PAGE >= PAGE - SHORT_TEXT)
+  return ((uintptr_t)text - 1) % PAGE < PAGE - size;
+}
+
+/* Whether it can be read in one move of SHORT_TEXT bytes, with no branch on its size. */
+static inline bool is_short_text(DtsxValue text) {
+  if ((uint64_t)text.size > SHORT_TEXT || !text_page_holds(text.bytes, SHORT_TEXT))
     return false;
 #ifdef __SANITIZE_ADDRESS__
   return !__asan_region_is_poisoned((void *)text.bytes, SHORT_TEXT);

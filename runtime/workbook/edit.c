@@ -334,14 +334,10 @@ static DtsxStatus change_file(Edit *edit, DtsxStatus (*plan)(Edit *edit), Output
   return xlsx_save(edit->env, &edit->book, &edit->change, output);
 }
 
-static void open_turn(void *lock) {
-  pthread_mutex_init(lock, NULL);
-}
-
 /* Tasks that run at once take turns, and the output's lock keeps other runs out. So the workbook
  * cannot change between being read and being replaced. */
 static DtsxStatus run_edit(Edit *edit, DtsxStatus (*plan)(Edit *edit)) {
-  static const Service turn = {.state_size = sizeof(pthread_mutex_t), .open = open_turn};
+  static const Service turn = {.state_size = sizeof(pthread_mutex_t), .open = service_open_lock};
   pthread_mutex_t *lock = run_service(edit->env->run, &turn);
   Output *output;
   pthread_mutex_lock(lock);

@@ -61,17 +61,13 @@ typedef struct Claims {
   Map catalogs;
 } Claims;
 
-static void open_claims(void *state) {
-  pthread_mutex_init(&((Claims *)state)->lock, NULL);
-}
-
 static void close_claims(void *state) {
   pthread_mutex_destroy(&((Claims *)state)->lock);
   arena_free(&((Claims *)state)->arena);
 }
 
 static const Service claims_service = {
-    .state_size = sizeof(Claims), .open = open_claims, .close = close_claims};
+    .state_size = sizeof(Claims), .open = service_open_lock, .close = close_claims};
 
 /* Two catalogs in one database would share their tables without a word. */
 static DtsxStatus claim_database(DtsxEnv *env, const Route *route) {

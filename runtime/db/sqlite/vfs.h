@@ -5,11 +5,11 @@
 
 #define JOINING_VFS "dtsx-joining"
 
-/* Call it once, after sqlite3_config. */
 /* For sqlite3_file_control, with an int: a descriptor of a database that outlasts the connection.
  * The layer cannot open its own, since closing that would drop SQLite's locks. */
 enum { VFS_LEND_DESCRIPTOR = 1000 };
 
+/* Call it once, after sqlite3_config. */
 void register_joining_vfs(void);
 
 #endif
