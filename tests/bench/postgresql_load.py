@@ -1,9 +1,11 @@
 """Times W1 into PostgreSQL against psql's \\copy: `python3 -m bench.postgresql_load DATA` in tests/.
 
-DATA is the folder that holds orders.csv. The two take turns on one server, and the best of each counts.
+DATA is the folder that holds orders.csv. psql, `run` and a built executable take turns on one server,
+and the best of each counts.
 """
 
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import Any
@@ -28,22 +30,22 @@ def timed(database: Database, command: list[Any]) -> tuple[float, list[list[str]
 
 
 def main(data: Path) -> None:
-    with running(PostgreSQL) as server:
+    with running(PostgreSQL) as server, tempfile.TemporaryDirectory() as folder:
         database = server.new_database()
         call(DTSXC, "sql", "--server", database.url, input=ORDERS)
         copy = f"\\copy orders FROM '{data / 'orders.csv'}' (FORMAT csv, HEADER, NULL '\\N')"
-        package = Path(__file__).with_name("w1.dtsx")
+        package, built = Path(__file__).with_name("w1.dtsx"), Path(folder) / "w1"
+        call(DTSXC, "build", package, "-o", built)
+        options = ["--map", f"C:\\bench\\data={data}", "--route", f"*={database.url}"]
         commands: dict[str, list[Any]] = {
             "psql": [PostgreSQL.program("psql"), "-Xc", copy, database.url],
-            "dtsxc": [
-                DTSXC, "run", package, "--map", f"C:\\bench\\data={data}", "--route", f"*={database.url}",
-            ],
+            "run": [DTSXC, "run", package, *options],
+            "built": [built, *options],
         }
         turns = [{name: timed(database, command) for name, command in commands.items()} for _ in range(TURNS)]
-    assert all(turn["psql"][1] == turn["dtsxc"][1] for turn in turns), "the tables differ"
-    psql, dtsxc = (min(turn[name][0] for turn in turns) for name in commands)
-    rows = turns[0]["psql"][1][0][0]
-    print(f"{rows} rows: psql {psql:.2f} s, dtsxc {dtsxc:.2f} s, ratio {dtsxc / psql:.2f}")
+    assert all(turn["psql"][1] == turn["run"][1] == turn["built"][1] for turn in turns), "the tables differ"
+    best = (f"{name} {min(turn[name][0] for turn in turns):.3f} s" for name in commands)
+    print(f"{turns[0]['psql'][1][0][0]} rows:", ", ".join(best))
 
 
 if __name__ == "__main__":
